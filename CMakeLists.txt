@@ -1,0 +1,75 @@
+cmake_minimum_required(VERSION 3.25)
+project(keylens VERSION 0.1.0 LANGUAGES C)
+
+option(KEYLENS_CHECKED "Assertions, ASan, UBSan and warnings as errors" OFF)
+option(KEYLENS_TESTS "Build the tests" OFF)
+
+set(CMAKE_C_STANDARD 17)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+if(NOT CMAKE_BUILD_TYPE AND NOT KEYLENS_CHECKED)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
+
+add_compile_definitions(_GNU_SOURCE)
+add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion -Wvla
+  -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 -Wundef -Wno-psabi
+  -ffp-contract=fast -fno-math-errno)
+if(KEYLENS_CHECKED)
+  add_compile_options(-O1 -g -Werror -fsanitize=address,undefined -fno-sanitize-recover=all)
+  add_link_options(-fsanitize=address,undefined)
+endif()
+
+find_package(OpenMP REQUIRED)
+find_package(PkgConfig REQUIRED)
+find_package(ZLIB REQUIRED)
+pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
+find_library(CADICAL cadical REQUIRED)
+find_library(DNNL dnnl REQUIRED)
+find_path(UTHASH_INCLUDE uthash.h REQUIRED)
+
+# Writes `#define TABLE(ROW) ROW(a) ROW(b) ...` with a row for each C file in `folder`.
+function(keylens_table table folder header)
+  file(GLOB files CONFIGURE_DEPENDS ${folder}/*.c)
+  set(rows "")
+  foreach(file ${files})
+    get_filename_component(name ${file} NAME_WE)
+    string(APPEND rows " ROW(${name})")
+  endforeach()
+  file(CONFIGURE OUTPUT generated/${header} CONTENT "#define ${table}(ROW)${rows}\n")
+endfunction()
+keylens_table(KL_ATTACKS src/attacks/table attack_table.h)
+keylens_table(KL_LOCKS src/locks/table lock_table.h)
+keylens_table(CLI_COMMANDS src/cli/commands command_table.h)
+
+file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.c)
+file(GLOB_RECURSE cli_sources CONFIGURE_DEPENDS src/cli/*.c)
+list(FILTER library_sources EXCLUDE REGEX "/src/cli/")
+
+add_library(libkeylens STATIC ${library_sources})
+set_target_properties(libkeylens PROPERTIES OUTPUT_NAME keylens POSITION_INDEPENDENT_CODE ON)
+target_compile_options(libkeylens PRIVATE -fno-semantic-interposition)
+target_include_directories(libkeylens PUBLIC src ${PROJECT_BINARY_DIR}/generated)
+target_link_libraries(libkeylens PUBLIC
+  OpenMP::OpenMP_C PkgConfig::JANSSON ZLIB::ZLIB ${DNNL} ${CADICAL} stdc++ m)
+include(cmake/models.cmake OPTIONAL)
+
+if(cli_sources)
+  add_executable(keylens ${cli_sources})
+  target_compile_definitions(keylens PRIVATE KEYLENS_VERSION="${PROJECT_VERSION}")
+  target_link_libraries(keylens PRIVATE libkeylens)
+endif()
+
+file(GLOB benchmarks CONFIGURE_DEPENDS bench/*.c)
+add_custom_target(benchmarks)
+foreach(source ${benchmarks})
+  get_filename_component(name ${source} NAME_WE)
+  add_executable(bench_${name} EXCLUDE_FROM_ALL ${source})
+  target_link_libraries(bench_${name} PRIVATE libkeylens)
+  add_dependencies(benchmarks bench_${name})
+endforeach()
+
+if(KEYLENS_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,167 @@
+#include "base/file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <libgen.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#include <zlib.h>
+
+#include "base/random.h"
+
+enum { READ_BYTES = 1 << 20 };
+
+static kl_status read_all(gzFile file, const char *path, kl_pool *pool, kl_text *text,
+                          kl_error *err)
+{
+    KL_VECTOR(char) bytes = {0};
+    int got;
+    do {
+        if (bytes.count > KL_MAX_FILE_BYTES)
+            return kl_fail_at(err, path, 0, "holds more than the limit of %zu GiB",
+                              KL_MAX_FILE_BYTES >> 30);
+        if (!KL_RESERVE(pool, bytes, bytes.count + READ_BYTES + 1))
+            return kl_no_memory(err);
+        got = gzread(file, bytes.at + bytes.count, READ_BYTES);
+        bytes.count += (size_t)KL_MAX(got, 0);
+    } while (got > 0);
+
+    int code;
+    gzerror(file, &code);
+    if (code != Z_OK)
+        return kl_fail_at(err, path, 0, "cannot read: %s",
+                          code == Z_ERRNO ? strerror(errno) : "damaged or truncated gzip data");
+    bytes.at[bytes.count] = '\0';
+    *text = (kl_text){bytes.at, bytes.count};
+    return KL_OK;
+}
+
+kl_status kl_file_read(const char *path, kl_pool *pool, kl_text *text, kl_error *err)
+{
+    gzFile file = gzopen(path, "rbe");
+    if (!file)
+        return kl_fail_at(err, path, 0, "cannot open: %s", strerror(errno));
+    const kl_status status = read_all(file, path, pool, text, err);
+    gzclose(file);
+    return status;
+}
+
+kl_status kl_text_check(kl_text *text, const char *path, kl_error *err)
+{
+    if (strncmp(text->bytes, "\xef\xbb\xbf", 3) == 0) {
+        text->bytes += 3;
+        text->size -= 3;
+    }
+    if (strncmp(text->bytes, "\xff\xfe", 2) == 0 || strncmp(text->bytes, "\xfe\xff", 2) == 0)
+        return kl_fail_at(err, path, 1, "the file is UTF-16; save it as UTF-8");
+    const char *nul = memchr(text->bytes, '\0', text->size);
+    if (nul) {
+        size_t line = 1;
+        for (const char *c = text->bytes; c < nul; c++)
+            line += *c == '\n';
+        return kl_fail_at(err, path, line, "holds binary data where text is expected");
+    }
+    if (text->bytes[strspn(text->bytes, " \t\r\n")] == '\0')
+        return kl_fail_at(err, path, 1, "the file is empty");
+    return KL_OK;
+}
+
+static ssize_t write_compressed(void *file, const char *bytes, size_t size)
+{
+    return (ssize_t)gzfwrite(bytes, 1, size, file);
+}
+
+static int close_compressed(void *file)
+{
+    return gzclose(file) == Z_OK ? 0 : EOF;
+}
+
+static FILE *open_stream(int descriptor, bool compressed)
+{
+    if (!compressed)
+        return fdopen(descriptor, "w");
+    gzFile file = gzdopen(descriptor, "wb");
+    const cookie_io_functions_t calls = {.write = write_compressed, .close = close_compressed};
+    return file ? fopencookie(file, "w", calls) : NULL;
+}
+
+static kl_status cannot_write(const kl_output *out, kl_error *err)
+{
+    return kl_fail(err, KL_UNAVAILABLE, "%s: cannot write: %s", out->path, strerror(errno));
+}
+
+kl_status kl_output_open(kl_output *out, const char *path, mode_t mode, kl_error *err)
+{
+    *out = (kl_output){.path = path};
+    /* Renaming onto a device or pipe, such as /dev/stdout, would replace it. */
+    struct stat existing;
+    const bool in_place = stat(path, &existing) == 0 && !S_ISREG(existing.st_mode);
+    if (!in_place &&
+        asprintf(&out->temporary, "%s.%016" PRIx64, path, kl_random_from_system()) < 0) {
+        out->temporary = NULL;
+        return kl_no_memory(err);
+    }
+    const int descriptor =
+        in_place ? open(path, O_WRONLY | O_CLOEXEC)
+                 : open(out->temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+    if (descriptor >= 0)
+        out->stream = open_stream(descriptor, kl_has_suffix(path, ".gz"));
+    return out->stream ? KL_OK : cannot_write(out, err);
+}
+
+kl_status kl_output_close(kl_output *out, kl_error *err)
+{
+    if (!out->stream)
+        return KL_OK;
+    const bool failed = ferror(out->stream);
+    const bool closed = fclose(out->stream) == 0;
+    out->stream = NULL;
+    return closed && !failed ? KL_OK : cannot_write(out, err);
+}
+
+kl_status kl_output_commit(kl_output *out, kl_error *err)
+{
+    KL_TRY(kl_output_close(out, err));
+    if (out->temporary && rename(out->temporary, out->path) != 0)
+        return cannot_write(out, err);
+    free(out->temporary);
+    out->temporary = NULL;
+    return KL_OK;
+}
+
+void kl_output_discard(kl_output *out)
+{
+    if (out->stream)
+        fclose(out->stream);
+    if (out->temporary)
+        unlink(out->temporary);
+    free(out->temporary);
+    *out = (kl_output){0};
+}
+
+static bool same_inode(const char *first, const char *second)
+{
+    struct stat a, b;
+    return stat(first, &a) == 0 && stat(second, &b) == 0 && a.st_dev == b.st_dev &&
+           a.st_ino == b.st_ino;
+}
+
+bool kl_same_file(const char *first, const char *second)
+{
+    if (same_inode(first, second))
+        return true;
+    char a[PATH_MAX], b[PATH_MAX];
+    snprintf(a, sizeof a, "%s", first);
+    snprintf(b, sizeof b, "%s", second);
+    return strcmp(basename(a), basename(b)) == 0 && same_inode(dirname(a), dirname(b));
+}
+
+bool kl_has_suffix(const char *text, const char *suffix)
+{
+    const size_t length = strlen(text), wanted = strlen(suffix);
+    return length >= wanted && strcasecmp(text + length - wanted, suffix) == 0;
+}

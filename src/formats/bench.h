@@ -1,0 +1,12 @@
+#ifndef KL_FORMATS_BENCH_H
+#define KL_FORMATS_BENCH_H
+
+#include "base/file.h"
+#include "netlist/netlist.h"
+
+/* Adds what `text` declares to `netlist`, and leaves finishing it to the caller. */
+kl_status kl_bench_parse(const kl_text *text, kl_netlist *netlist, kl_error *err);
+
+kl_status kl_bench_print(const kl_netlist *netlist, FILE *stream, kl_error *err);
+
+#endif

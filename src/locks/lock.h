@@ -1,0 +1,49 @@
+/* A lock is one file in locks/table/, NAME.c, that defines `const kl_lock kl_lock_NAME`. The
+ * build writes its row into the table, which lookup, help and the common tests walk. */
+#ifndef KL_LOCKS_LOCK_H
+#define KL_LOCKS_LOCK_H
+
+#include "base/budget.h"
+#include "base/random.h"
+#include "netlist/netlist.h"
+
+/* Zero means the default in every field. */
+typedef struct {
+    size_t bits;  /* key bits to add; the scheme derives them from `scale` where 0 */
+    double scale; /* the share of the gates to lock, from 0 to 1 */
+
+    uint32_t gate_kinds; /* camouflage: a mask of 1 << kl_kind that a hidden gate may be */
+    unsigned options;    /* camouflage: candidate drivers for each hidden pin, 3 to 6 */
+    bool near;           /* camouflage: draw decoys from nearby nets */
+} kl_lock_params;
+
+/* A netlist being locked, and the key bits added so far. */
+typedef struct {
+    kl_netlist *netlist; /* a finished copy of the original, edited in place */
+    const kl_lock_params *params;
+    kl_random *random;
+    const kl_budget *budget;
+    kl_pool *pool;          /* owns `key`, and serves as scratch memory */
+    KL_VECTOR(uint8_t) key; /* the right value of each new key input, as declared */
+} kl_locking;
+
+/* Declares the next key input, whose right value is `value`. */
+static inline kl_net kl_locking_add_key(kl_locking *locking, bool value)
+{
+    KL_PUSH(locking->pool, locking->key, value);
+    return kl_netlist_add_key(locking->netlist);
+}
+
+typedef struct {
+    const char *name, *summary;
+    /* Edits the netlist. The caller finishes it, proves the key, and hides names and order. */
+    kl_status (*apply)(kl_locking *locking, kl_error *err);
+} kl_lock;
+
+/* In alphabetical order; NULL past the end. */
+const kl_lock *kl_lock_at(size_t index);
+
+/* NULL for an unknown name. */
+const kl_lock *kl_lock_find(const char *name);
+
+#endif
