@@ -38,6 +38,10 @@ const float *kl_compute_sums(kl_compute *compute, size_t rows, size_t count, kl_
 /* out (rows, n) = a (rows, k) times b (k, n) */
 void kl_matmul(kl_compute *compute, kl_matrix out, kl_store store, kl_matrix a, kl_matrix b);
 
+/* The same with `bias` (1, n) added to each row, and with `relu` negative results set to zero. */
+void kl_matmul_biased(kl_compute *compute, kl_matrix out, kl_store store, kl_matrix a, kl_matrix b,
+                      const float *bias, bool relu);
+
 /* out (rows, k) = a (rows, n) times the transpose of b (k, n) */
 void kl_matmul_transposed(kl_compute *compute, kl_matrix out, kl_store store, kl_matrix a,
                           kl_matrix b);
