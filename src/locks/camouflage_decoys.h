@@ -1,0 +1,27 @@
+/* Draws decoy drivers from earlier in a random topological order, so that no key makes a loop. */
+#ifndef KL_LOCKS_CAMOUFLAGE_DECOYS_H
+#define KL_LOCKS_CAMOUFLAGE_DECOYS_H
+
+#include "base/random.h"
+#include "netlist/graph.h"
+
+/* Remembers the netlist as it was, so that the caller may go on to edit it. */
+typedef struct {
+    kl_random *random;
+    bool near;
+    kl_net *by_rank;
+    uint32_t *rank;        /* KL_NONE for nets that are never decoys: keys and constants */
+    uint32_t *first;       /* each net's fan-ins and readers lie from first[net] to ... */
+    kl_net *neighbours;    /* ... first[net + 1] */
+    uint32_t *seen, round; /* a net is in `ball` where it was seen in this round */
+    kl_net *ball;
+} kl_decoys;
+
+/* The netlist has no loops. Where memory runs out the pool is marked. */
+kl_decoys kl_decoys_new(const kl_netlist *netlist, bool near, kl_random *random, kl_pool *pool);
+
+/* Draws `wanted` distinct decoys for the gate `sink`, none of which it reads already. Returns how
+ * many it found: fewer where too few nets precede the gate. */
+size_t kl_decoys_draw(kl_decoys *decoys, kl_net sink, kl_net *drawn, size_t wanted);
+
+#endif
