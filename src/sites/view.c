@@ -50,7 +50,7 @@ static void add_node(const builder *b, kl_net net)
     if (b->sites->inner[net])
         return;
     const kl_site *site = site_at(b, net);
-    kl_node node = {.net = net, .site = KL_NONE, .first_pin = (uint32_t)b->view->pin_count};
+    kl_view_node node = {.net = net, .site = KL_NONE, .first_pin = (uint32_t)b->view->pin_count};
     pins_of(b, net, &node.width);
     if (!site) {
         node.kind = kl_plain_kind(b->netlist, net);
@@ -71,13 +71,13 @@ static void add_node(const builder *b, kl_net net)
 static void connect_node(const builder *b, uint32_t index)
 {
     kl_view *view = b->view;
-    const kl_node *node = &view->nodes[index];
+    const kl_view_node *node = &view->nodes[index];
     if (node->site != KL_NONE)
         view->node_of_site[node->site] = index;
     uint32_t width;
     const kl_net *nets = pins_of(b, node->net, &width);
     for (uint32_t i = 0; i < node->width; i++) {
-        kl_pin pin = {i < width ? view->node_of_net[nets[i]] : KL_NONE, KL_NONE};
+        kl_view_pin pin = {i < width ? view->node_of_net[nets[i]] : KL_NONE, KL_NONE};
         if (pin.source == KL_NONE) {
             pin.site = b->sites->site_of_net[i < width ? nets[i] : node->net];
             const kl_site *site = &b->sites->sites.at[pin.site];
@@ -100,7 +100,7 @@ kl_status kl_view_build(const kl_netlist *locked, const kl_sites *sites, kl_pool
 {
     KL_SCRATCH(scratch);
     const size_t nets = locked->gates.count;
-    *view = (kl_view){.nodes = KL_NEW(pool, kl_node, nets),
+    *view = (kl_view){.nodes = KL_NEW(pool, kl_view_node, nets),
                       .node_of_net = none_for_each(pool, nets),
                       .node_of_site = none_for_each(pool, sites->sites.count),
                       .node_of_option = none_for_each(pool, sites->options.count)};
@@ -113,7 +113,7 @@ kl_status kl_view_build(const kl_netlist *locked, const kl_sites *sites, kl_pool
     for (size_t group = 0; group < KL_COUNT(groups); group++)
         for (size_t i = 0; i < groups[group]->count; i++)
             add_node(&b, groups[group]->at[i]);
-    view->pins = KL_NEW(pool, kl_pin, view->pin_count);
+    view->pins = KL_NEW(pool, kl_view_pin, view->pin_count);
     if (pool->failed)
         return kl_no_memory(err);
     for (uint32_t node = 0; node < view->node_count; node++)

@@ -14,20 +14,20 @@ typedef struct {
     uint32_t site; /* the gate or polarity site that hides its function, or KL_NONE */
     uint32_t first_pin, width;
     bool output, junction;
-} kl_node;
+} kl_view_node;
 
 /* Exactly one of the two is KL_NONE. */
 typedef struct {
     uint32_t source; /* the node that visibly drives it */
     uint32_t site;   /* the wire site that chooses its driver */
-} kl_pin;
+} kl_view_pin;
 
 /* Inputs come first, then the gates in the netlist's `order`: without loops, each node follows
  * all its candidate drivers. */
 typedef struct {
     size_t node_count, pin_count;
-    kl_node *nodes;
-    kl_pin *pins;
+    kl_view_node *nodes;
+    kl_view_pin *pins;
     uint32_t *node_of_net;    /* KL_NONE for a net that has none */
     uint32_t *node_of_site;   /* the hidden node, or the node whose pin a wire site drives */
     uint32_t *node_of_option; /* a wire option's driver; KL_NONE for the options of other sites */
