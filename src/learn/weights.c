@@ -57,10 +57,10 @@ typedef struct {
 } writer;
 
 /* Tensors of one row are small and sensitive, so they keep their precision. */
-static bool suits_half(const kl_tensor *tensor)
+static bool suits_half(const kl_tensor *tensor, const float *block)
 {
     for (size_t i = 0; i < tensor->values.rows * tensor->values.cols; i++)
-        if (!(fabsf(tensor->values.at[i]) < LARGEST_HALF))
+        if (!(fabsf(block[tensor->offset + i]) < LARGEST_HALF))
             return false;
     return tensor->values.rows > 1;
 }
@@ -98,7 +98,7 @@ static bool add_metadata(writer *w, const char *kind, const char *recipe, json_t
 /* NULL where memory ran out. */
 static char *json_text(kl_pool *pool, const json_t *value)
 {
-    const size_t flags = JSON_COMPACT | JSON_REAL_PRECISION(9);
+    const size_t flags = JSON_COMPACT | JSON_REAL_PRECISION(KL_RECIPE_DIGITS);
     const size_t size = json_dumpb(value, NULL, 0, flags);
     char *text = size ? KL_NEW(pool, char, size + 1) : NULL;
     return text && json_dumpb(value, text, size, flags) == size ? text : NULL;
@@ -117,7 +117,8 @@ kl_status kl_weights_write(const char *path, const char *kind, const json_t *rec
     for (int b = 0; b < blocks; b++)
         for (size_t t = 0; made && t < params->tensors.count; t++)
             made = add_tensor(&w, block_prefixes[b], params->tensors.at[t], block_of(params, b),
-                              form == KL_WEIGHTS_HALF && suits_half(params->tensors.at[t]));
+                              form == KL_WEIGHTS_HALF &&
+                                  suits_half(params->tensors.at[t], params->values));
     made = made && add_metadata(&w, kind, recipe_text,
                                 checkpoint ? json_sprintf("%zu", (size_t)params->steps) : NULL);
     const char *text = made ? json_text(&pool, header) : NULL;

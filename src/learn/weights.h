@@ -7,6 +7,9 @@
 
 #include "learn/params.h"
 
+/* A recipe's real numbers are stored to this many digits. */
+enum { KL_RECIPE_DIGITS = 9 };
+
 typedef enum {
     KL_WEIGHTS_HALF,       /* 16-bit floats */
     KL_WEIGHTS_FULL,       /* 32-bit floats */
