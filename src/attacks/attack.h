@@ -23,6 +23,11 @@ typedef struct {
     void *context;
 } kl_problem;
 
+/* The cause to give, as bad input, where the oracle's answers rule out every key. */
+#define KL_NO_KEY_FITS                                                                          \
+    "no key makes it agree with the oracle; check that the two belong together, and how their " \
+    "ports are paired"
+
 typedef enum {
     KL_FAILED,         /* ran to its end and found nothing */
     KL_NOT_APPLICABLE, /* `note` says why */
@@ -48,6 +53,10 @@ typedef struct {
 typedef struct {
     const char *name, *summary;
     bool needs_oracle;
+    /* The audit starts attacks by rising rank, and gives each at most this share of its core
+     * time. It leaves out rank 0. Quick looks rank below 50; long searches from 50 up. */
+    unsigned audit_rank;
+    double audit_share;
     /* Running out of budget is an outcome, not an error. Uses at most `budget->threads` threads,
      * and may run beside other attacks. */
     kl_status (*run)(const kl_problem *problem, const kl_budget *budget, kl_attack_result *result,

@@ -13,12 +13,14 @@ typedef struct {
 
 #define KL_RANDOM_STEP 0x9e3779b97f4a7c15U
 
-/* A bijective scrambler, which also serves as a hash. */
+/* Scrambles a 64-bit word, or a vector of them, in place and one to one. */
+#define KL_MIX(x)                                     \
+    ((x) = ((x) ^ ((x) >> 30)) * 0xbf58476d1ce4e5b9U, \
+     (x) = ((x) ^ ((x) >> 27)) * 0x94d049bb133111ebU, (x) ^= (x) >> 31)
+
 static inline uint64_t kl_mix(uint64_t x)
 {
-    x = (x ^ (x >> 30)) * 0xbf58476d1ce4e5b9U;
-    x = (x ^ (x >> 27)) * 0x94d049bb133111ebU;
-    return x ^ (x >> 31);
+    return KL_MIX(x);
 }
 
 static inline kl_random kl_random_seeded(uint64_t seed)

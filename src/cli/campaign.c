@@ -1,0 +1,93 @@
+#include "cli/campaign.h"
+
+#include "cli/netlist_options.h"
+#include "cli/print.h"
+#include "formats/key.h"
+#include "netlist/simplify.h"
+
+#define DEFAULT_SECONDS 60
+
+const cli_option cli_campaign_options[] = {
+    {"time", CLI_NUMBER, "S", "wall-clock seconds (default: 60)", .min = 0.001, .max = 1e9},
+    {"max-queries", CLI_INTEGER, "N", "patterns that an attack may put to the oracle", .min = 1,
+     .max = 1e18},
+    {"start-key", CLI_KEY, "BITS|@FILE", .help = "where a search starts"},
+    {"model", CLI_INPUT, "FILE", .help = "weights to use in place of the shipped ones"},
+    {"key-out", CLI_OUTPUT, "FILE", .help = "write the best key"},
+    {"recovered-out", CLI_OUTPUT, "FILE", .help = "write the best recovered circuit"},
+    {0},
+};
+
+static void show_progress(void *context, const char *running, const kl_judgement *best)
+{
+    const cli_args *args = context;
+    const double seconds = kl_now() - args->start;
+    if (best)
+        cli_progress(args, "%.0f s: %s; best Hamming distance %.3g%%", seconds, running,
+                     100 * best->hamming_distance);
+    else
+        cli_progress(args, "%.0f s: %s", seconds, running);
+}
+
+static kl_status write_key(const char *path, const kl_trial *trial, size_t bits, kl_error *err)
+{
+    KL_AUTO(kl_output_discard) kl_output out = {0};
+    KL_TRY(kl_key_print(trial->result.key, bits, path, &out, err));
+    return kl_output_commit(&out, err);
+}
+
+static kl_status write_circuit(cli_args *args, const char *path, const kl_netlist *locked,
+                               const kl_trial *trial, kl_error *err)
+{
+    if (trial->circuit_is_best || !trial->result.has_key)
+        return cli_write_netlist(args, &trial->result.circuit, path, err);
+    KL_NETLIST(unlocked);
+    KL_TRY(kl_netlist_apply_key(locked, trial->result.key, &unlocked, err));
+    return cli_write_netlist(args, &unlocked, path, err);
+}
+
+static kl_status write_files(cli_args *args, const kl_netlist *locked, const kl_audit *audit,
+                             kl_error *err)
+{
+    const char *key_path = cli_text(args, "key-out"),
+               *circuit_path = cli_text(args, "recovered-out");
+    if (key_path && audit->best_key)
+        KL_TRY(write_key(key_path, audit->best_key, locked->keys.count, err));
+    else if (key_path)
+        cli_note(args, "no key was found, so %s is not written", key_path);
+    if (circuit_path && audit->best)
+        KL_TRY(write_circuit(args, circuit_path, locked, audit->best, err));
+    else if (circuit_path)
+        cli_note(args, "no circuit was recovered, so %s is not written", circuit_path);
+    return KL_OK;
+}
+
+kl_status cli_campaign_run(cli_args *args, const kl_attack *only, cli_report *report, kl_error *err)
+{
+    const kl_budget budget = cli_budget(args, DEFAULT_SECONDS);
+    CLI_TARGET(target);
+    KL_TRY(cli_target_open(args, &budget, &target, err));
+    if (only && only->needs_oracle && !target.oracle)
+        return kl_fail(err, KL_BAD_INPUT, "%s needs --oracle, --oracle-key or --oracle-cmd",
+                       only->name);
+    uint8_t *start_key = NULL;
+    if (cli_flag(args, "start-key"))
+        KL_TRY(kl_key_read(cli_text(args, "start-key"), target.locked.keys.count, &args->pool,
+                           &start_key, err));
+
+    const kl_problem problem = {.locked = &target.locked,
+                                .oracle = target.oracle,
+                                .start_key = start_key,
+                                .model_path = cli_text(args, "model"),
+                                .seed = cli_seed(args, 1),
+                                .max_queries = (uint64_t)cli_number(args, "max-queries", 0)};
+    const kl_audit_options options = {.only = only, .progress = show_progress, .context = args};
+    KL_AUDIT(audit);
+    KL_TRY(kl_audit_run(&problem, target.oracle ? &target.judge : NULL, &options, &budget, &audit,
+                        err));
+    if (cli_interrupted())
+        cli_note(args, "interrupted; this is the best result so far");
+    /* The report comes first, so that a file that cannot be written loses no result. */
+    KL_TRY(report(args, &target.locked, &audit, err));
+    return write_files(args, &target.locked, &audit, err);
+}

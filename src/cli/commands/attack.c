@@ -1,0 +1,43 @@
+#include "cli/campaign.h"
+#include "cli/netlist_options.h"
+#include "cli/results.h"
+
+static const char *attack_name(size_t index)
+{
+    return kl_attack_at(index) ? kl_attack_at(index)->name : NULL;
+}
+
+static const cli_option options[] = {
+    {"attack", CLI_TEXT, "NAME", "the attack", .required = true, .choice = attack_name},
+    {0},
+};
+
+static kl_status report(cli_args *args, const kl_netlist *locked, const kl_audit *audit,
+                        kl_error *err)
+{
+    const kl_trial *trial = &audit->trials[0];
+    if (cli_flag(args, "json"))
+        return cli_print_json(
+            cli_add_netlist(cli_add_trial(json_object(), trial, locked->keys.count), locked), err);
+    cli_print_trials(audit);
+    if (trial->judged)
+        cli_print_judgement(&trial->judgement);
+    cli_print_key(trial, locked->keys.count);
+    return KL_OK;
+}
+
+static kl_status run(cli_args *args, kl_error *err)
+{
+    return cli_campaign_run(args, kl_attack_find(cli_text(args, "attack")), report, err);
+}
+
+const cli_command cli_attack = {
+    .name = "attack",
+    .operands = "LOCKED --attack NAME",
+    .summary = "Run one attack.",
+    .min_operands = 1,
+    .max_operands = 1,
+    .groups = {options, cli_oracle_options, cli_campaign_options, cli_netlist_options,
+               cli_compute_options},
+    .run = run,
+};

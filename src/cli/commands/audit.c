@@ -1,0 +1,70 @@
+#include <string.h>
+
+#include "cli/campaign.h"
+#include "cli/netlist_options.h"
+#include "cli/results.h"
+
+static const char *verdict_name(size_t index)
+{
+    return index < KL_VERDICT_COUNT ? kl_verdict_name(index) : NULL;
+}
+
+static const cli_option options[] = {
+    {"fail-on", CLI_TEXT, "VERDICT", "exit with 1 on this verdict, a worse one, or unjudged",
+     .choice = verdict_name},
+    {0},
+};
+
+static bool meets(const char *threshold, kl_verdict verdict)
+{
+    for (kl_verdict level = verdict; threshold && level < KL_VERDICT_COUNT; level++)
+        if (verdict == KL_UNJUDGED || strcmp(threshold, kl_verdict_name(level)) == 0)
+            return true;
+    return false;
+}
+
+static json_t *audit_json(const kl_netlist *locked, const kl_audit *audit, const kl_judgement *best)
+{
+    json_t *attacks = json_array();
+    for (size_t i = 0; i < audit->trial_count; i++)
+        json_array_append_new(attacks,
+                              cli_add_trial(json_object(), &audit->trials[i], locked->keys.count));
+    json_t *object = json_pack("{ssss?sosf}", "verdict", kl_verdict_name(audit->verdict),
+                               "paper_label", kl_paper_label(audit->paper_verdict), "reason",
+                               cli_json_text(audit->reason), "seconds", audit->seconds);
+    object = cli_add_judgement(cli_add_key(object, audit->best_key, locked->keys.count), best);
+    return cli_add_netlist(cli_add_fields(object, json_pack("{so}", "attacks", attacks)), locked);
+}
+
+static kl_status report(cli_args *args, const kl_netlist *locked, const kl_audit *audit,
+                        kl_error *err)
+{
+    const kl_judgement *best = audit->best && audit->best->judged ? &audit->best->judgement : NULL;
+    args->check_failed = meets(cli_text(args, "fail-on"), audit->verdict);
+    if (cli_flag(args, "json"))
+        return cli_print_json(audit_json(locked, audit, best), err);
+    cli_print_trials(audit);
+    printf("\nverdict: %s\nreason: %s.\n", kl_verdict_name(audit->verdict), audit->reason);
+    if (best)
+        cli_print_judgement(best);
+    if (best && audit->best->circuit_is_best)
+        puts("These figures are of a circuit with no key, which --recovered-out writes.");
+    cli_print_key(audit->best_key, locked->keys.count);
+    return KL_OK;
+}
+
+static kl_status run(cli_args *args, kl_error *err)
+{
+    return cli_campaign_run(args, NULL, report, err);
+}
+
+const cli_command cli_audit = {
+    .name = "audit",
+    .operands = "LOCKED [--oracle ORIGINAL]",
+    .summary = "Run the attacks that apply, judge their keys, and give a verdict.",
+    .min_operands = 1,
+    .max_operands = 1,
+    .groups = {cli_oracle_options, options, cli_campaign_options, cli_netlist_options,
+               cli_compute_options},
+    .run = run,
+};

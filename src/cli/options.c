@@ -1,0 +1,219 @@
+/* Parses and checks a command's options, and prints its help. */
+#include <ctype.h>
+#include <errno.h>
+#include <getopt.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/file.h"
+#include "cli/cli.h"
+
+enum { MAX_OPTIONS = 64, FIRST_LONG_CODE = 256, HELP_COLUMN = 28, LINE_WIDTH = 100 };
+
+static const cli_option common_options[] = {
+    {"json", CLI_FLAG, .help = "print one JSON object and nothing else"},
+    {"quiet", CLI_FLAG, .letter = 'q', .help = "print no progress and no notes"},
+    {"help", CLI_FLAG, .letter = 'h', .help = "print this text"},
+    {0},
+};
+
+const cli_option cli_compute_options[] = {
+    {"threads", CLI_INTEGER, "N", "threads to use (default: all cores)", .min = 1, .max = 1024},
+    {"seed", CLI_SEED, "N", .help = "seed for the random choices"},
+    {0},
+};
+
+/* Fills `options` with the command's rows, and ends it with NULL. */
+static void list_options(const cli_command *command, const cli_option *options[MAX_OPTIONS])
+{
+    for (size_t group = 0; group < KL_COUNT(command->groups) && command->groups[group]; group++)
+        for (const cli_option *option = command->groups[group]; option->name; option++)
+            *options++ = option;
+    for (const cli_option *option = common_options; option->name; option++)
+        *options++ = option;
+    *options = NULL;
+}
+
+static void list_choices(const cli_option *option, char *text, size_t size)
+{
+    *text = '\0';
+    for (size_t i = 0; option->choice(i); i++) {
+        const size_t used = strlen(text);
+        snprintf(text + used, size - used, "%s%s", i ? ", " : "", option->choice(i));
+    }
+}
+
+static kl_status check_choice(const cli_option *option, const char *text, kl_error *err)
+{
+    for (size_t i = 0; option->choice(i); i++)
+        if (strcmp(option->choice(i), text) == 0)
+            return KL_OK;
+    char choices[512];
+    list_choices(option, choices, sizeof choices);
+    return kl_fail(err, KL_BAD_INPUT, "--%s takes one of %s; not '%s'", option->name, choices,
+                   text);
+}
+
+static kl_status check_value(const cli_option *option, const char *text, kl_error *err)
+{
+    char *end;
+    if (option->choice)
+        return check_choice(option, text, err);
+    if (option->type == CLI_SEED) {
+        errno = 0;
+        strtoull(text, &end, 10);
+        if (!isdigit((unsigned char)*text) || *end || errno)
+            return kl_fail(err, KL_BAD_INPUT,
+                           "--%s takes a whole number from 0 to 2^64-1, not '%s'", option->name,
+                           text);
+    } else if (option->type == CLI_INTEGER || option->type == CLI_NUMBER) {
+        const bool whole = option->type == CLI_INTEGER;
+        const double value = whole ? (double)strtoll(text, &end, 10) : strtod(text, &end);
+        if (end == text || *end || !(value >= option->min && value <= option->max))
+            return kl_fail(err, KL_BAD_INPUT, "--%s takes a %snumber from %.10g to %.10g, not '%s'",
+                           option->name, whole ? "whole " : "", option->min, option->max, text);
+    } else if (option->type != CLI_FLAG && !*text) {
+        return kl_fail(err, KL_BAD_INPUT, "--%s is empty", option->name);
+    }
+    return KL_OK;
+}
+
+static const char *file_of(const cli_setting *setting)
+{
+    if (setting->option->type == CLI_KEY)
+        return *setting->text == '@' ? setting->text + 1 : NULL;
+    return setting->option->type >= CLI_INPUT ? setting->text : NULL;
+}
+
+kl_status cli_check_output(const cli_args *args, const char *path, kl_error *err)
+{
+    for (size_t i = 0; i < args->operand_count + args->settings.count; i++) {
+        const char *other = i < args->operand_count
+                                ? args->operands[i]
+                                : file_of(&args->settings.at[i - args->operand_count]);
+        if (other && other != path && kl_same_file(path, other))
+            return kl_fail_at(err, path, 0,
+                              "this command also reads or writes that file; choose another name");
+    }
+    return KL_OK;
+}
+
+static kl_status check_whole(const cli_args *args, const cli_option *const *options, kl_error *err)
+{
+    const cli_command *command = args->command;
+    if (args->operand_count < command->min_operands || args->operand_count > command->max_operands)
+        return kl_fail(err, KL_BAD_INPUT, "usage: keylens %s %s [options]", command->name,
+                       command->operands);
+    for (; *options; options++)
+        if ((*options)->required && !cli_flag(args, (*options)->name))
+            return kl_fail(err, KL_BAD_INPUT, "%s needs --%s %s", command->name, (*options)->name,
+                           (*options)->value);
+    for (size_t i = 0; i < args->settings.count; i++)
+        if (args->settings.at[i].option->type == CLI_OUTPUT)
+            KL_TRY(cli_check_output(args, args->settings.at[i].text, err));
+    return KL_OK;
+}
+
+static int code_of(const cli_option *const *options, size_t index)
+{
+    return options[index]->letter ? options[index]->letter : FIRST_LONG_CODE + (int)index;
+}
+
+kl_status cli_parse(int argc, char **argv, cli_args *args, bool *wants_help, kl_error *err)
+{
+    const cli_option *options[MAX_OPTIONS];
+    list_options(args->command, options);
+    struct option longs[MAX_OPTIONS] = {{0}};
+    char letters[2 * MAX_OPTIONS] = ":", *letter = letters + 1;
+    for (size_t i = 0; options[i]; i++) {
+        const bool takes_value = options[i]->type != CLI_FLAG;
+        longs[i] = (struct option){options[i]->name, takes_value, NULL, code_of(options, i)};
+        if (options[i]->letter)
+            letter += sprintf(letter, "%c%s", options[i]->letter, takes_value ? ":" : "");
+    }
+    for (int code; (code = getopt_long(argc, argv, letters, longs, NULL)) != -1;) {
+        size_t i = 0;
+        while (options[i] && code_of(options, i) != code)
+            i++;
+        /* What follows '=' may be a key. */
+        if (!options[i])
+            return kl_fail(err, KL_BAD_INPUT, "%.*s %s; see keylens %s --help",
+                           (int)strcspn(argv[optind - 1], "="), argv[optind - 1],
+                           code == ':' ? "needs a value" : "is not an option of this command",
+                           args->command->name);
+        const char *text = optarg ? optarg : "";
+        KL_TRY(check_value(options[i], text, err));
+        if (!KL_PUSH(&args->pool, args->settings, (cli_setting){options[i], text}))
+            return kl_no_memory(err);
+    }
+    args->operands = argv + optind;
+    args->operand_count = (size_t)(argc - optind);
+    *wants_help = cli_flag(args, "help");
+    return *wants_help ? KL_OK : check_whole(args, options, err);
+}
+
+static void print_wrapped(int column, const char *text)
+{
+    while (*text) {
+        const int length = (int)strcspn(text, " ");
+        if (column + 1 + length > LINE_WIDTH) {
+            putchar('\n');
+            column = 0;
+        }
+        column += printf("%*s%.*s", KL_MAX(HELP_COLUMN - column, 1), "", length, text);
+        text += length + (text[length] == ' ');
+    }
+    putchar('\n');
+}
+
+void cli_print_help(const cli_command *command)
+{
+    const cli_option *options[MAX_OPTIONS];
+    list_options(command, options);
+    printf("usage: keylens %s %s [options]\n\n%s\n\n", command->name, command->operands,
+           command->summary);
+    for (size_t i = 0; options[i]; i++) {
+        const cli_option *option = options[i];
+        char choices[512] = "", text[1024];
+        if (option->choice)
+            list_choices(option, choices, sizeof choices);
+        snprintf(text, sizeof text, "%s%s%s%s", option->help, option->required ? " (required)" : "",
+                 *choices ? ": " : "", choices);
+        int column = option->letter ? printf("  -%c, ", option->letter) : printf("      ");
+        column += printf("--%s %s", option->name, option->value ? option->value : "");
+        print_wrapped(column, text);
+    }
+}
+
+const char *cli_text_at(const cli_args *args, const char *name, size_t index)
+{
+    for (size_t i = 0; i < args->settings.count; i++)
+        if (strcmp(args->settings.at[i].option->name, name) == 0 && index-- == 0)
+            return args->settings.at[i].text;
+    return NULL;
+}
+
+const char *cli_text(const cli_args *args, const char *name)
+{
+    const char *last = NULL;
+    for (size_t i = 0; cli_text_at(args, name, i); i++)
+        last = cli_text_at(args, name, i);
+    return last;
+}
+
+bool cli_flag(const cli_args *args, const char *name)
+{
+    return cli_text(args, name) != NULL;
+}
+
+double cli_number(const cli_args *args, const char *name, double fallback)
+{
+    const char *text = cli_text(args, name);
+    return text ? strtod(text, NULL) : fallback;
+}
+
+uint64_t cli_seed(const cli_args *args, uint64_t fallback)
+{
+    const char *text = cli_text(args, "seed");
+    return text ? strtoull(text, NULL, 10) : fallback;
+}

@@ -1,0 +1,19 @@
+/* Keys as text: binary digits in the order in which the netlist declares its key inputs. */
+#ifndef KL_FORMATS_KEY_H
+#define KL_FORMATS_KEY_H
+
+#include "base/file.h"
+
+/* Reads `bits` digits from BITS or @FILE into `pool`. A leading `key=`, white space and `#`
+ * comment lines are passed over. Messages never quote the digits. */
+kl_status kl_key_read(const char *argument, size_t bits, kl_pool *pool, uint8_t **key,
+                      kl_error *err);
+
+/* NULL where memory ran out. */
+char *kl_key_text(const uint8_t *key, size_t bits, kl_pool *pool);
+
+/* Opens `out` for the owner's eyes only and prints the key; the caller commits. */
+kl_status kl_key_print(const uint8_t *key, size_t bits, const char *path, kl_output *out,
+                       kl_error *err);
+
+#endif

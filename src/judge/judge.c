@@ -1,0 +1,132 @@
+#include "judge/judge.h"
+
+#include "netlist/graph.h"
+#include "sat/equivalence.h"
+#include "sim/sim.h"
+
+enum {
+    BATCHES = KL_JUDGED_PATTERNS / KL_LANES,
+    BATCHES_PER_THREAD = 4,
+    LOOP_STATE_TRIALS = 3, /* all 0, all 1, random */
+};
+
+typedef struct {
+    uint64_t wrong_patterns, wrong_bits, wrong_locked_bits;
+} tally;
+
+kl_status kl_judge_start(kl_judge *judge, const kl_netlist *locked, kl_oracle *oracle,
+                         const kl_logic *original, uint64_t seed, kl_error *err)
+{
+    /* Attacks draw from the same seed, and must not meet the judge's patterns. */
+    *judge =
+        (kl_judge){.locked = locked, .oracle = oracle, .original = original, .seed = kl_mix(~seed)};
+    const size_t outputs = locked->outputs.count;
+    const bool *reached = kl_netlist_key_reach(locked, &judge->pool);
+    judge->locked_outputs = KL_NEW(&judge->pool, bool, outputs);
+    if (!original)
+        judge->answers = KL_NEW(&judge->pool, kl_block, BATCHES * outputs);
+    if (judge->pool.failed)
+        return kl_no_memory(err);
+    for (size_t i = 0; i < outputs; i++)
+        judge->locked_output_count += judge->locked_outputs[i] = reached[locked->outputs.at[i]];
+    return KL_OK;
+}
+
+void kl_judge_free(kl_judge *judge)
+{
+    kl_pool_free(&judge->pool);
+    *judge = (kl_judge){0};
+}
+
+/* Marks each output bit that is wrong under any trial of the loop states. */
+static void find_wrong_bits(kl_sim *sim, kl_random *random, const kl_block *inputs,
+                            const kl_block *answers, size_t batches, kl_block *outputs,
+                            kl_block *wrong)
+{
+    for (int trial = 0; trial < (sim->states ? LOOP_STATE_TRIALS : 1); trial++) {
+        for (size_t i = 0; i < sim->states; i++)
+            sim->state_values[i] = kl_block_of(trial);
+        if (trial == LOOP_STATE_TRIALS - 1)
+            kl_blocks_random(random, sim->state_values, sim->states);
+        kl_sim_run(sim, inputs, outputs, batches);
+        for (size_t i = 0; i < batches * sim->outputs; i++)
+            wrong[i] = (wrong[i] & kl_block_of(trial)) | (outputs[i] ^ answers[i]);
+    }
+}
+
+KL_SIMD static void count_batch(const kl_judge *judge, const kl_block *wrong, tally *sum)
+{
+    kl_block any = {0};
+    for (size_t i = 0; i < judge->locked->outputs.count; i++) {
+        const unsigned bits = kl_block_count(&wrong[i]);
+        sum->wrong_bits += bits;
+        sum->wrong_locked_bits += judge->locked_outputs[i] ? bits : 0;
+        any |= wrong[i];
+    }
+    sum->wrong_patterns += kl_block_count(&any);
+}
+
+static kl_status sample(kl_judge *judge, const kl_logic *logic, const kl_budget *budget,
+                        kl_judgement *judgement, kl_error *err)
+{
+    KL_SCRATCH(scratch);
+    KL_SIM(sim);
+    KL_TRY(kl_sim_compile(logic, budget->threads, &sim, err));
+    const size_t stride = judge->answers ? 1 : (size_t)budget->threads * BATCHES_PER_THREAD;
+    kl_block *inputs = KL_NEW(&scratch, kl_block, stride * sim.inputs);
+    kl_block *answers = KL_NEW(&scratch, kl_block, stride * sim.outputs);
+    kl_block *outputs = KL_NEW(&scratch, kl_block, stride * sim.outputs);
+    kl_block *wrong = KL_NEW(&scratch, kl_block, stride * sim.outputs);
+    if (scratch.failed)
+        return kl_no_memory(err);
+
+    kl_random patterns = kl_random_seeded(judge->seed), states = kl_random_seeded(~judge->seed);
+    tally sum = {0};
+    size_t done = 0;
+    while (done < BATCHES) {
+        const size_t batches = KL_MIN(stride, BATCHES - done);
+        for (size_t batch = 0; batch < batches; batch++)
+            kl_blocks_random(&patterns, inputs + batch * sim.inputs, sim.inputs);
+        if (judge->answers)
+            answers = judge->answers + done * sim.outputs;
+        if (done >= judge->answered_batches) {
+            if (judge->answers && done && kl_budget_spent(budget))
+                break;
+            KL_TRY(kl_oracle_query(judge->oracle, inputs, answers, batches * KL_LANES, err));
+            judge->answered_batches += judge->answers != NULL;
+        }
+        find_wrong_bits(&sim, &states, inputs, answers, batches, outputs, wrong);
+        for (size_t batch = 0; batch < batches; batch++)
+            count_batch(judge, wrong + batch * sim.outputs, &sum);
+        done += batches;
+    }
+    const double count = (double)(done * KL_LANES);
+    *judgement = (kl_judgement){.equivalent = sum.wrong_bits ? KL_NO : KL_UNDECIDED,
+                                .error_rate = (double)sum.wrong_patterns / count,
+                                .hamming_distance =
+                                    (double)sum.wrong_bits / count / (double)KL_MAX(sim.outputs, 1),
+                                .locked_distance = (double)sum.wrong_locked_bits / count /
+                                                   (double)KL_MAX(judge->locked_output_count, 1),
+                                .patterns = done * KL_LANES};
+    return KL_OK;
+}
+
+kl_status kl_judge_circuit(kl_judge *judge, const kl_netlist *netlist, const uint8_t *key,
+                           const kl_budget *budget, kl_judgement *judgement, kl_error *err)
+{
+    KL_LOGIC(logic);
+    KL_TRY(kl_logic_from_netlist(netlist, key, &logic, err));
+    KL_TRY(sample(judge, &logic, budget, judgement, err));
+    if (judgement->equivalent == KL_NO || !judge->original)
+        return KL_OK;
+    return kl_equivalent(judge->original, &logic, budget, &judgement->equivalent, NULL, err);
+}
+
+bool kl_judgement_better(const kl_judgement *candidate, const kl_judgement *best)
+{
+    if ((candidate->equivalent == KL_YES) != (best->equivalent == KL_YES))
+        return candidate->equivalent == KL_YES;
+    if (candidate->hamming_distance != best->hamming_distance)
+        return candidate->hamming_distance < best->hamming_distance;
+    return candidate->equivalent == KL_UNDECIDED && best->equivalent == KL_NO;
+}

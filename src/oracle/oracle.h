@@ -1,0 +1,34 @@
+/* The working chip as a black box: patterns in, answers out, and no way to look inside. */
+#ifndef KL_ORACLE_ORACLE_H
+#define KL_ORACLE_ORACLE_H
+
+#include "base/budget.h"
+#include "logic/logic.h"
+#include "sim/block.h"
+
+typedef struct kl_oracle kl_oracle;
+
+/* `logic` has no key inputs, and its ports are in the locked netlist's order. */
+kl_status kl_oracle_from_logic(const kl_logic *logic, int threads, kl_oracle **oracle,
+                               kl_error *err);
+
+/* Starts a shell command that speaks the line protocol in docs/guide.md. */
+kl_status kl_oracle_from_command(const char *command, size_t inputs, size_t outputs,
+                                 kl_oracle **oracle, kl_error *err);
+
+/* Accepts NULL. */
+void kl_oracle_free(kl_oracle *oracle);
+
+/* Answers `patterns` patterns, laid out in batches; spare lanes of the last batch are undefined.
+ * Threads may share an oracle. A query is never cut short by the caller's budget: a command that
+ * stays silent for too long is an error. */
+kl_status kl_oracle_query(kl_oracle *oracle, const kl_block *inputs, kl_block *outputs,
+                          size_t patterns, kl_error *err);
+
+/* Once this budget is spent, a command gets only a moment more to answer. */
+void kl_oracle_set_budget(kl_oracle *oracle, const kl_budget *budget);
+
+/* Roughly how long a pattern has taken so far, which lets an attack size its queries. */
+double kl_oracle_seconds_per_pattern(kl_oracle *oracle);
+
+#endif

@@ -1,0 +1,210 @@
+#include "sat/solver.h"
+
+#include <ccadical.h>
+#include <string.h>
+
+enum { SATISFIABLE = 10, UNSATISFIABLE = 20, MAX_AND_WIDTH = 32 };
+
+static int budget_spent(void *budget)
+{
+    return kl_budget_spent(budget);
+}
+
+void kl_solver_start(kl_solver *solver, const kl_aig *aig, const kl_budget *budget)
+{
+    kl_solver_free(solver);
+    *solver = (kl_solver){.cadical = ccadical_init(), .aig = aig, .budget = budget};
+    ccadical_set_option(solver->cadical, "quiet", 1);
+    /* Both cost a pass over all clauses, or a system call, in each of our many short calls. */
+    ccadical_set_option(solver->cadical, "lucky", 0);
+    ccadical_set_option(solver->cadical, "profile", 0);
+    ccadical_set_terminate(solver->cadical, (void *)budget, budget_spent);
+}
+
+void kl_solver_free(kl_solver *solver)
+{
+    if (solver->cadical)
+        ccadical_release(solver->cadical);
+    kl_pool_free(&solver->pool);
+    *solver = (kl_solver){0};
+}
+
+static bool failed(const kl_solver *solver)
+{
+    return solver->pool.failed || solver->aig->pool.failed;
+}
+
+kl_status kl_solver_status(const kl_solver *solver, kl_error *err)
+{
+    return failed(solver) ? kl_no_memory(err) : KL_OK;
+}
+
+/* 0 for a node that is not encoded. */
+static int literal(const kl_solver *solver, kl_lit lit)
+{
+    const uint32_t node = kl_node_of(lit);
+    const int variable = node < solver->variables.count ? solver->variables.at[node] : 0;
+    return lit & 1 ? -variable : variable;
+}
+
+static void add(kl_solver *solver, int a, int b, int c)
+{
+    ccadical_add(solver->cadical, a);
+    if (b)
+        ccadical_add(solver->cadical, b);
+    if (c)
+        ccadical_add(solver->cadical, c);
+    ccadical_add(solver->cadical, 0);
+}
+
+/* The node's inputs. A tree of ANDs that nothing else reads becomes one wide AND. */
+static void gather_leaves(kl_solver *solver, const kl_node *node)
+{
+    kl_ids *leaves = &solver->leaves;
+    leaves->count = kl_node_width(node);
+    memcpy(leaves->at, node->in, sizeof node->in);
+    for (size_t i = 0;
+         node->kind == KL_NODE_AND && i < leaves->count && leaves->count < MAX_AND_WIDTH;) {
+        const kl_lit leaf = leaves->at[i];
+        const kl_node *inner = &solver->aig->nodes.at[kl_node_of(leaf)];
+        if (leaf & 1 || inner->kind != KL_NODE_AND || inner->readers > 1 || literal(solver, leaf)) {
+            i++;
+            continue;
+        }
+        leaves->at[i] = inner->in[0];
+        leaves->at[leaves->count++] = inner->in[1];
+    }
+}
+
+static void add_definition(kl_solver *solver, kl_node_kind kind, int y)
+{
+    const kl_ids *leaves = &solver->leaves;
+    if (kind == KL_NODE_SOURCE)
+        return;
+    if (kind == KL_NODE_AND) {
+        for (size_t i = 0; i < leaves->count; i++)
+            add(solver, -y, literal(solver, leaves->at[i]), 0);
+        for (size_t i = 0; i < leaves->count; i++)
+            ccadical_add(solver->cadical, -literal(solver, leaves->at[i]));
+        add(solver, y, 0, 0);
+        return;
+    }
+    const int select = literal(solver, leaves->at[0]), low = literal(solver, leaves->at[1]);
+    const int high = kind == KL_NODE_XOR ? -low : literal(solver, leaves->at[2]);
+    add(solver, select, -low, y);
+    add(solver, select, low, -y);
+    add(solver, -select, -high, y);
+    add(solver, -select, high, -y);
+    if (kind == KL_NODE_MUX) {
+        add(solver, -low, -high, y);
+        add(solver, low, high, -y);
+    }
+}
+
+static void encode(kl_solver *solver, kl_lit root)
+{
+    kl_pool *pool = &solver->pool;
+    const size_t known = solver->variables.count, nodes = solver->aig->nodes.count;
+    if (failed(solver) || literal(solver, root) || !KL_RESERVE(pool, solver->variables, nodes) ||
+        !KL_RESERVE(pool, solver->leaves, MAX_AND_WIDTH))
+        return;
+    memset(solver->variables.at + known, 0, (nodes - known) * sizeof(int));
+    solver->variables.count = nodes;
+
+    kl_ids *pending = &solver->pending;
+    KL_PUSH(pool, *pending, kl_node_of(root));
+    while (pending->count && !pool->failed) {
+        const size_t depth = pending->count;
+        const uint32_t index = pending->at[depth - 1];
+        if (solver->variables.at[index]) {
+            pending->count--;
+            continue;
+        }
+        const kl_node *node = &solver->aig->nodes.at[index];
+        gather_leaves(solver, node);
+        for (size_t i = 0; i < solver->leaves.count; i++)
+            if (!literal(solver, solver->leaves.at[i]))
+                KL_PUSH(pool, *pending, kl_node_of(solver->leaves.at[i]));
+        if (pending->count > depth || pool->failed)
+            continue;
+        const int variable = solver->variables.at[index] = ++solver->variable_count;
+        add_definition(solver, node->kind, variable);
+        if (index == 0)
+            add(solver, -variable, 0, 0);
+    }
+}
+
+static void add_literals(kl_solver *solver, const kl_lit *lits, size_t count,
+                         void (*take)(CCaDiCaL *, int))
+{
+    for (size_t i = 0; i < count; i++)
+        encode(solver, lits[i]);
+    if (failed(solver))
+        return;
+    for (size_t i = 0; i < count; i++)
+        take(solver->cadical, literal(solver, lits[i]));
+    take(solver->cadical, 0);
+}
+
+void kl_solver_clause(kl_solver *solver, const kl_lit *lits, size_t count)
+{
+    add_literals(solver, lits, count, ccadical_add);
+}
+
+void kl_solver_require(kl_solver *solver, kl_lit lit)
+{
+    if (lit != KL_TRUE)
+        kl_solver_clause(solver, &lit, 1);
+}
+
+void kl_solver_assume(kl_solver *solver, kl_lit lit)
+{
+    encode(solver, lit);
+    KL_PUSH(&solver->pool, solver->assumptions, literal(solver, lit));
+}
+
+void kl_solver_assume_clause(kl_solver *solver, const kl_lit *lits, size_t count)
+{
+    add_literals(solver, lits, count, ccadical_constrain);
+}
+
+kl_answer kl_solver_solve(kl_solver *solver, int conflicts)
+{
+    if (failed(solver))
+        return KL_UNDECIDED;
+    for (size_t i = 0; i < solver->assumptions.count; i++)
+        ccadical_assume(solver->cadical, solver->assumptions.at[i]);
+    solver->assumptions.count = 0;
+    ccadical_limit(solver->cadical, "conflicts", conflicts);
+    const int outcome = ccadical_solve(solver->cadical);
+    return outcome == SATISFIABLE ? KL_YES : outcome == UNSATISFIABLE ? KL_NO : KL_UNDECIDED;
+}
+
+kl_answer kl_solver_possible(kl_solver *solver, kl_lit lit, int conflicts)
+{
+    kl_solver_assume(solver, lit);
+    return kl_solver_solve(solver, conflicts);
+}
+
+bool kl_solver_knows(const kl_solver *solver, kl_lit lit)
+{
+    return literal(solver, lit) != 0;
+}
+
+bool kl_solver_value(const kl_solver *solver, kl_lit lit)
+{
+    const int variable = literal(solver, lit & ~1U);
+    return (variable && ccadical_val(solver->cadical, variable) > 0) ^ (lit & 1);
+}
+
+bool kl_solver_blames(const kl_solver *solver, kl_lit lit)
+{
+    return ccadical_failed(solver->cadical, literal(solver, lit));
+}
+
+kl_lit kl_solver_settled(const kl_solver *solver, kl_lit lit)
+{
+    const int known = literal(solver, lit);
+    const int value = known ? ccadical_fixed(solver->cadical, known) : 0;
+    return value ? (kl_lit)(value > 0) : lit;
+}
