@@ -5,12 +5,14 @@
 
 #define KL_NONE UINT32_MAX
 
-/* Numbers distinct strings 0, 1, 2, ... in the order of their first appearance. Starts as {0}. */
+/* Numbers distinct strings 0, 1, 2, ... in the order of their first appearance. A string may hold
+ * any bytes. Starts as {0}. */
 typedef struct {
     kl_pool pool;
-    struct kl_name_entry *table;
+    struct kl_name_slot *slots; /* open addressing, at most half full */
+    size_t slot_count;
     KL_VECTOR(const char *) texts;
-    char *room; /* the unused end of the newest chunk of entries */
+    char *room; /* the unused end of the newest chunk of texts */
     size_t room_left;
 } kl_names;
 
@@ -25,6 +27,9 @@ static inline const char *kl_names_text(const kl_names *names, uint32_t id)
 {
     return names->texts.at[id];
 }
+
+/* `copy` must be empty. False where memory ran out. */
+bool kl_names_copy(const kl_names *names, kl_names *copy);
 
 void kl_names_free(kl_names *names);
 

@@ -4,8 +4,11 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "netlist/library.h"
+
 void kl_netlist_free(kl_netlist *netlist)
 {
+    kl_library_release(&netlist->library);
     kl_names_free(&netlist->names);
     kl_pool_free(&netlist->pool);
     *netlist = (kl_netlist){0};
@@ -21,13 +24,26 @@ void kl_netlist_free(kl_netlist *netlist)
         }                                                                       \
     } while (0)
 
+static const char *own_text(kl_netlist *netlist, const char *text)
+{
+    return text ? kl_pool_copy(&netlist->pool, text, strlen(text) + 1, 1) : NULL;
+}
+
+void kl_netlist_inherit(kl_netlist *heir, const kl_netlist *netlist)
+{
+    heir->path = own_text(heir, netlist->path);
+    heir->module = own_text(heir, netlist->module);
+    heir->library = kl_library_share(netlist->library);
+    COPY_VECTOR(heir, netlist, header);
+    for (size_t i = 0; i < heir->header.count; i++)
+        heir->header.at[i].name = own_text(heir, heir->header.at[i].name);
+}
+
 kl_status kl_netlist_copy(const kl_netlist *netlist, kl_netlist *copy, kl_error *err)
 {
-    kl_netlist_set_path(copy, netlist->path);
-    for (uint32_t id = 0; id < netlist->names.texts.count; id++) {
-        const char *name = kl_names_text(&netlist->names, id);
-        kl_netlist_intern(copy, name, strlen(name));
-    }
+    kl_netlist_inherit(copy, netlist);
+    if (!kl_names_copy(&netlist->names, &copy->names))
+        return kl_no_memory(err);
     COPY_VECTOR(copy, netlist, net_of_name);
     COPY_VECTOR(copy, netlist, gates);
     COPY_VECTOR(copy, netlist, fanins);
@@ -35,12 +51,14 @@ kl_status kl_netlist_copy(const kl_netlist *netlist, kl_netlist *copy, kl_error 
     COPY_VECTOR(copy, netlist, input_ports);
     COPY_VECTOR(copy, netlist, output_ports);
     COPY_VECTOR(copy, netlist, flops);
+    for (size_t i = 0; i < copy->flops.count; i++)
+        copy->flops.at[i].instance = own_text(copy, copy->flops.at[i].instance);
     return kl_netlist_finish(copy, err);
 }
 
 void kl_netlist_set_path(kl_netlist *netlist, const char *path)
 {
-    netlist->path = path ? kl_pool_printf(&netlist->pool, "%s", path) : NULL;
+    netlist->path = own_text(netlist, path);
 }
 
 uint32_t kl_netlist_intern(kl_netlist *netlist, const char *name, size_t length)
@@ -78,6 +96,20 @@ kl_net kl_netlist_find(const kl_netlist *netlist, const char *name)
     return id < netlist->net_of_name.count ? netlist->net_of_name.at[id] : KL_NONE;
 }
 
+void kl_netlist_set_name(kl_netlist *netlist, kl_net net, const char *name)
+{
+    const uint32_t id = kl_netlist_intern(netlist, name, strlen(name));
+    if (netlist->pool.failed)
+        return;
+    const kl_net bearer = netlist->net_of_name.at[id];
+    if (bearer != KL_NONE)
+        netlist->gates.at[bearer].name = KL_NONE;
+    if (netlist->gates.at[net].name != KL_NONE)
+        netlist->net_of_name.at[netlist->gates.at[net].name] = KL_NONE;
+    netlist->gates.at[net].name = id;
+    netlist->net_of_name.at[id] = net;
+}
+
 kl_net kl_netlist_add(kl_netlist *netlist, kl_kind kind, const kl_net *fanins, size_t width)
 {
     const kl_net net = new_net(netlist, KL_NONE, 0);
@@ -94,6 +126,7 @@ void kl_netlist_define(kl_netlist *netlist, kl_net net, kl_kind kind, const kl_n
         return;
     kl_gate *gate = &netlist->gates.at[net];
     gate->kind = kind;
+    gate->cell = KL_NO_CELL;
     gate->first = (uint32_t)netlist->fanins.count;
     gate->width = (uint32_t)width;
     for (size_t pin = 0; pin < width; pin++)
@@ -139,6 +172,7 @@ void kl_netlist_declare_output(kl_netlist *netlist, kl_net net, uint32_t name)
 void kl_netlist_declare_flop(kl_netlist *netlist, kl_flop flop)
 {
     kl_netlist_define(netlist, flop.q, KL_STATE, NULL, 0);
+    flop.instance = own_text(netlist, flop.instance);
     KL_PUSH(&netlist->pool, netlist->flops, flop);
 }
 

@@ -28,7 +28,16 @@ typedef enum {
     KL_KIND_COUNT,
 } kl_kind;
 
-enum { KL_MAX_LUT_WIDTH = 16, KL_MAX_NETS = 100 * 1000 * 1000 };
+enum { KL_MAX_LUT_WIDTH = 16, KL_MAX_NETS = 50 * 1000 * 1000 };
+
+/* What a gate or flip-flop was in the user's file: KL_FIRST_CELL + n is the library's cell n.
+ * Writers check the mark against the gate, so an edit need not mind it. */
+enum {
+    KL_NO_CELL,
+    KL_WIRING,    /* a plain connection or constant, as in `assign a = b` */
+    KL_FLOP_PART, /* logic inside a flip-flop's cell */
+    KL_FIRST_CELL,
+};
 
 typedef struct {
     uint32_t first, width; /* its fan-ins in `fanins` */
@@ -36,6 +45,7 @@ typedef struct {
     uint32_t name;         /* in `names`, or KL_NONE: writers make one up */
     uint32_t line;         /* of its definition, or until then of its first use; 0 if unknown */
     kl_kind kind;
+    uint32_t cell;
 } kl_gate;
 
 typedef struct {
@@ -48,7 +58,16 @@ typedef struct {
     kl_net clock, clear, preset; /* KL_NONE where absent; clear and preset act at once, on 1 */
     int8_t initial;              /* 0, 1, or -1 for unknown */
     bool latch;                  /* transparent while the clock is 1 */
+    uint32_t cell;
+    const char *instance; /* its name in Verilog, in the netlist's pool; may be NULL */
 } kl_flop;
+
+/* A port as a Verilog module's header lists it. The bits of a bus are the ports `name[N]`. */
+typedef struct {
+    const char *name;
+    int32_t left, right;
+    bool bus;
+} kl_header_port;
 
 /* A gate-level circuit. Start from {0}, build or edit it, then call kl_netlist_finish. Building
  * calls do not fail one by one: running out of memory sticks, and finishing reports it. Threads
@@ -65,6 +84,11 @@ typedef struct kl_netlist {
     KL_VECTOR(kl_port) output_ports;
     KL_VECTOR(kl_flop) flops;
 
+    /* What lets a written file drop back into the user's flow. Each may be absent. */
+    const char *module;
+    KL_VECTOR(kl_header_port) header;
+    struct kl_library *library; /* shared; the netlist holds one reference */
+
     /* Set by kl_netlist_finish: the combinational view under full scan. */
     kl_ids inputs;   /* data inputs, then each flip-flop's Q */
     kl_ids keys;     /* as declared */
@@ -80,6 +104,9 @@ void kl_netlist_free(kl_netlist *netlist);
 /* Keeps all net numbers. `copy` must be empty. */
 kl_status kl_netlist_copy(const kl_netlist *netlist, kl_netlist *copy, kl_error *err);
 
+/* Gives an empty netlist the path, module name, header and library of another. */
+void kl_netlist_inherit(kl_netlist *heir, const kl_netlist *netlist);
+
 /* Refuses an undriven net that an output or flip-flop depends on, and derives the scan view.
  * Call it again after any edit. */
 kl_status kl_netlist_finish(kl_netlist *netlist, kl_error *err);
@@ -94,6 +121,9 @@ kl_net kl_netlist_mention(kl_netlist *netlist, const char *name, size_t length, 
 
 /* KL_NONE where no net has that name. */
 kl_net kl_netlist_find(const kl_netlist *netlist, const char *name);
+
+/* Names or renames a net. Another net that bore the name loses it. */
+void kl_netlist_set_name(kl_netlist *netlist, kl_net net, const char *name);
 
 /* Adds a net with no name. `fanins` must not point into the netlist. */
 kl_net kl_netlist_add(kl_netlist *netlist, kl_kind kind, const kl_net *fanins, size_t width);
@@ -111,6 +141,7 @@ kl_net kl_netlist_detach(kl_netlist *netlist, kl_net net);
 /* `kind` is KL_INPUT or KL_KEY. */
 void kl_netlist_declare_input(kl_netlist *netlist, kl_net net, kl_kind kind);
 void kl_netlist_declare_output(kl_netlist *netlist, kl_net net, uint32_t name);
+/* Copies the instance name. */
 void kl_netlist_declare_flop(kl_netlist *netlist, kl_flop flop);
 
 /* Declares a key input `keyinputN` with the next free N. */

@@ -1,0 +1,40 @@
+#include "netlist/area.h"
+
+#include <math.h>
+
+#include "netlist/lower.h"
+
+static double gate_area(const kl_gate *gate)
+{
+    static const double areas[KL_KIND_COUNT] = {
+        [KL_NOT] = 2, [KL_BUF] = 3, [KL_NAND] = 3, [KL_NOR] = 3, [KL_AND] = 4,
+        [KL_OR] = 4,  [KL_XOR] = 6, [KL_XNOR] = 6, [KL_MUX] = 6};
+    if (gate->kind < KL_AND || gate->kind > KL_XNOR)
+        return gate->kind == KL_BUF && gate->cell == KL_WIRING ? 0 : areas[gate->kind];
+    if (gate->width == 1)
+        return areas[KL_BUF + kl_is_inverting(gate->kind)];
+    return areas[gate->kind] * (gate->width - 1);
+}
+
+static double sum_of_gates(const kl_netlist *netlist)
+{
+    double area = 0;
+    for (kl_net net = 0; net < netlist->gates.count; net++)
+        area += gate_area(&netlist->gates.at[net]);
+    return area;
+}
+
+double kl_netlist_area(const kl_netlist *netlist)
+{
+    if (!netlist->tables.count)
+        return sum_of_gates(netlist);
+    KL_NETLIST(plain);
+    kl_error err;
+    if (kl_netlist_copy(netlist, &plain, &err) != KL_OK)
+        return NAN;
+    kl_lowering lowering = {.netlist = &plain};
+    for (kl_net net = 0; net < plain.gates.count; net++)
+        if (plain.gates.at[net].kind == KL_LUT)
+            kl_lower_table(&lowering, net);
+    return plain.pool.failed ? NAN : sum_of_gates(&plain);
+}
