@@ -251,65 +251,78 @@ static const kernel *find_kernel(lane *own, dnnl_engine_t engine, const shape *w
     return NULL;
 }
 
-typedef struct {
-    kl_compute *compute;
-    kl_matrix operands[SCRATCH];
-    int transposed; /* LEFT, RIGHT or OPERANDS for neither */
-    kl_store store;
-    bool relu;
-} product;
-
-static void multiply_tile(const product *tile, int thread)
+static void multiply_tile(lane *own, dnnl_engine_t engine, kl_product tile)
 {
-    shape wanted = {.add = tile->store == KL_ADD, .relu = tile->relu};
+    const size_t cols = tile.out.cols;
+    const kl_matrix bias =
+        tile.bias ? (kl_matrix){(float *)tile.bias, 1, cols, cols} : KL_NO_MATRIX;
+    const kl_matrix operands[SCRATCH] = {tile.a, tile.b, tile.out, bias};
+    const bool swapped[SCRATCH] = {tile.transpose == KL_TRANSPOSE_A,
+                                   tile.transpose == KL_TRANSPOSE_B};
+    shape wanted = {.add = tile.store == KL_ADD, .relu = tile.relu};
     for (int i = 0; i < SCRATCH; i++) {
-        const kl_matrix operand = tile->operands[i];
-        const bool swap = i == tile->transposed;
-        wanted.sizes[i][swap] = (dnnl_dim_t)operand.rows;
-        wanted.sizes[i][!swap] = (dnnl_dim_t)operand.cols;
-        wanted.strides[i][swap] = (dnnl_dim_t)operand.stride;
-        wanted.strides[i][!swap] = 1;
+        wanted.sizes[i][swapped[i]] = (dnnl_dim_t)operands[i].rows;
+        wanted.sizes[i][!swapped[i]] = (dnnl_dim_t)operands[i].cols;
+        wanted.strides[i][swapped[i]] = (dnnl_dim_t)operands[i].stride;
+        wanted.strides[i][!swapped[i]] = 1;
     }
-    lane *own = &tile->compute->lanes[thread];
-    const kernel *found = find_kernel(own, tile->compute->engine, &wanted);
+    const kernel *found = find_kernel(own, engine, &wanted);
     if (!found)
         return;
     for (int i = 0; i < SCRATCH; i++)
         if (found->operands[i].memory)
-            dnnl_memory_set_data_handle(found->operands[i].memory, tile->operands[i].at);
+            dnnl_memory_set_data_handle(found->operands[i].memory, operands[i].at);
     succeeds(own, dnnl_primitive_execute(found->primitive, own->stream, OPERANDS, found->operands));
 }
+
+/* The part of a product that takes some rows of `a`. */
+static kl_product product_rows(kl_product product, size_t first, size_t count)
+{
+    kl_matrix *partner = product.transpose == KL_TRANSPOSE_A ? &product.b : &product.out;
+    *partner = kl_matrix_rows(*partner, first, count);
+    product.a = kl_matrix_rows(product.a, first, count);
+    return product;
+}
+
+void kl_share_multiply(kl_compute *compute, kl_share share, kl_product product)
+{
+    for (size_t row = 0, rows = TILE_ROWS; row < product.a.rows; row += rows) {
+        while (rows > product.a.rows - row)
+            rows /= 2;
+        multiply_tile(&compute->lanes[share.thread], compute->engine,
+                      product_rows(product, row, rows));
+    }
+}
+
+typedef struct {
+    kl_compute *compute;
+    kl_product product;
+} product_job;
 
 /* A share counts groups of SHARE_ROWS, so that only the last one ends in small tiles. */
 static void multiply_share(const void *job, kl_share share)
 {
-    const product *whole = job;
-    const kl_matrix left = whole->operands[LEFT];
-    const int cut = whole->transposed == LEFT ? RIGHT : OUT;
-    product tile = *whole;
-    if (whole->transposed == LEFT)
-        tile.operands[OUT].at = share.sums;
-    const size_t end = KL_MIN((share.first + share.count) * SHARE_ROWS, left.rows);
-    for (size_t row = share.first * SHARE_ROWS, rows = TILE_ROWS; row < end; row += rows) {
-        while (rows > end - row)
-            rows /= 2;
-        tile.operands[LEFT] = kl_matrix_rows(left, row, rows);
-        tile.operands[cut] = kl_matrix_rows(whole->operands[cut], row, rows);
-        multiply_tile(&tile, share.thread);
-    }
+    const product_job *whole = job;
+    const size_t first = share.first * SHARE_ROWS;
+    if (share.count == 0)
+        return;
+    kl_product part = product_rows(whole->product, first,
+                                   KL_MIN(share.count * SHARE_ROWS, whole->product.a.rows - first));
+    if (part.transpose == KL_TRANSPOSE_A)
+        part.out = (kl_matrix){share.sums, part.out.rows, part.out.cols, part.out.cols};
+    kl_share_multiply(whole->compute, share, part);
 }
 
-static const float *multiply(const product *whole, size_t sums)
+static const float *multiply(kl_compute *compute, kl_product product, size_t sums)
 {
-    const size_t groups = (whole->operands[LEFT].rows + SHARE_ROWS - 1) / SHARE_ROWS;
-    return kl_compute_sums(whole->compute, groups, sums, multiply_share, whole);
+    const size_t groups = (product.a.rows + SHARE_ROWS - 1) / SHARE_ROWS;
+    return kl_compute_sums(compute, groups, sums, multiply_share, &(product_job){compute, product});
 }
 
 void kl_matmul_biased(kl_compute *compute, kl_matrix out, kl_store store, kl_matrix a, kl_matrix b,
                       const float *bias, bool relu)
 {
-    const kl_matrix row = bias ? (kl_matrix){(float *)bias, 1, b.cols, b.cols} : KL_NO_MATRIX;
-    multiply(&(product){compute, {a, b, out, row}, OPERANDS, store, relu}, 0);
+    multiply(compute, (kl_product){out, store, a, b, .bias = bias, .relu = relu}, 0);
 }
 
 void kl_matmul(kl_compute *compute, kl_matrix out, kl_store store, kl_matrix a, kl_matrix b)
@@ -320,14 +333,13 @@ void kl_matmul(kl_compute *compute, kl_matrix out, kl_store store, kl_matrix a, 
 void kl_matmul_transposed(kl_compute *compute, kl_matrix out, kl_store store, kl_matrix a,
                           kl_matrix b)
 {
-    multiply(&(product){compute, {a, b, out}, RIGHT, store, false}, 0);
+    multiply(compute, (kl_product){out, store, a, b, .transpose = KL_TRANSPOSE_B}, 0);
 }
 
 void kl_matmul_over_rows(kl_compute *compute, kl_matrix out, kl_matrix a, kl_matrix b)
 {
-    const kl_matrix dense = {NULL, out.rows, out.cols, out.cols};
-    const float *sums =
-        multiply(&(product){compute, {a, b, dense}, LEFT, KL_ADD, false}, out.rows * out.cols);
+    const kl_product product = {out, KL_ADD, a, b, .transpose = KL_TRANSPOSE_A};
+    const float *sums = multiply(compute, product, out.rows * out.cols);
     for (size_t row = 0; sums && row < out.rows; row++)
         add_floats(kl_row(out, row), sums + row * out.cols, out.cols);
 }

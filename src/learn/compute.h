@@ -49,4 +49,17 @@ void kl_matmul_transposed(kl_compute *compute, kl_matrix out, kl_store store, kl
 /* out (k, n) += the transpose of a (rows, k) times b (rows, n) */
 void kl_matmul_over_rows(kl_compute *compute, kl_matrix out, kl_matrix a, kl_matrix b);
 
+/* One product of any of those forms. With KL_TRANSPOSE_A, `out` must be added to. */
+typedef struct {
+    kl_matrix out;
+    kl_store store;
+    kl_matrix a, b;
+    enum { KL_TRANSPOSE_NONE, KL_TRANSPOSE_A, KL_TRANSPOSE_B } transpose;
+    const float *bias;
+    bool relu;
+} kl_product;
+
+/* Multiplies on the calling thread, inside a kl_row_work, whose data can so stay in the cache. */
+void kl_share_multiply(kl_compute *compute, kl_share share, kl_product product);
+
 #endif
