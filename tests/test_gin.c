@@ -15,12 +15,11 @@ static void add_trees(kl_graphs *graphs, size_t count)
     for (size_t g = 0; g < count; g++) {
         const uint32_t base = (uint32_t)graphs->features.count,
                        size = 1 + kl_random_below(&random, 8);
-        uint32_t parent[8] = {KL_NONE};
+        uint32_t parent[8] = {UINT32_MAX};
         for (uint32_t node = 1; node < size; node++)
             parent[node] = kl_random_below(&random, node);
         for (uint32_t node = 0; node < size; node++) {
-            KL_PUSH(&graphs->pool, graphs->features,
-                    (uint64_t)0x21 << 29 * kl_random_below(&random, 3));
+            KL_PUSH(&graphs->pool, graphs->features, kl_mix(1 + kl_random_below(&random, 3)));
             for (uint32_t other = 0; other < size; other++)
                 if (parent[node] == other || parent[other] == node)
                     KL_PUSH(&graphs->pool, graphs->neighbours.items, base + other);
@@ -114,7 +113,7 @@ static double batch_loss(void *context, bool backward)
     KL_SCRATCH(pool);
     uint8_t labels[MAX_GRAPHS];
     for (size_t g = 0; g < MAX_GRAPHS; g++)
-        labels[g] = g % CLASSES;
+        labels[g] = (uint8_t)(g % CLASSES);
     const float *before =
         kl_pool_copy(&pool, p->params->gradients, p->params->count, sizeof(float));
     double loss = 0;

@@ -120,6 +120,18 @@ static kl_status prepare(batch *b, kl_error *err)
     return KL_OK;
 }
 
+/* Given one loop over a whole chunk, gcc 12 jams it with its caller's into scalar code. */
+KL_INLINE void add_half_chunk(float *sum, const float *row, size_t col, const kl_batch_fit *fit)
+{
+#pragma omp simd
+    for (size_t i = 0; i < CHUNK / 2; i++) {
+        const float value =
+            fit ? row[col + i] * fit->gain[col + i] + fit->offset[col + i] : row[col + i];
+        const float passed = value > 0 ? value : 0;
+        sum[i] += fit ? passed : value;
+    }
+}
+
 /* Sets row r of `out` to the sum of the rows that list `first + r` names, each taken through `fit`
  * unless that is NULL. A chunk's running sum stays in registers. */
 KL_INLINE void add_lists(const kl_lists *lists, size_t first, kl_matrix rows,
@@ -131,12 +143,9 @@ KL_INLINE void add_lists(const kl_lists *lists, size_t first, kl_matrix rows,
         for (size_t col = 0; col < out.cols; col += CHUNK) {
             float sum[CHUNK] = {0};
             for (uint32_t item = start; item < end; item++) {
-                const float *row = kl_row(rows, lists->items.at[item]) + col;
-                for (size_t i = 0; i < CHUNK; i++) {
-                    const float value =
-                        fit ? row[i] * fit->gain[col + i] + fit->offset[col + i] : row[i];
-                    sum[i] += !fit || value > 0 ? value : 0;
-                }
+                const float *row = kl_row(rows, lists->items.at[item]);
+                add_half_chunk(sum, row, col, fit);
+                add_half_chunk(sum + CHUNK / 2, row, col + CHUNK / 2, fit);
             }
             float *to = kl_row(out, r) + col;
             for (size_t i = 0; i < CHUNK; i++)

@@ -8,7 +8,7 @@
 typedef double loss_function(void *context, bool backward);
 
 /* Nudges up to `samples` values of each tensor by `step`, and compares. A nudge may cross a ReLU's
- * kink, so the comparison is of each tensor's sampled values as a whole. */
+ * kink, so a gradient may lie anywhere between the slopes to its left and right. */
 void assert_gradients(kl_params *params, loss_function *loss, void *context, size_t samples,
                       float step, double tolerance);
 
