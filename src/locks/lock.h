@@ -7,10 +7,28 @@
 #include "base/random.h"
 #include "netlist/netlist.h"
 
+struct kl_locking;
+
+/* Rates each of `gates` as a place for a key gate; the highest scores are locked first. */
+typedef kl_status kl_place_scorer(const struct kl_locking *locking, kl_ids gates, double *scores,
+                                  kl_error *err);
+
+/* The share of the gates to lock where neither `bits` nor `scale` is given. */
+#define KL_DEFAULT_SCALE 0.1
+
 /* Zero means the default in every field. */
 typedef struct {
     size_t bits;  /* key bits to add; the scheme derives them from `scale` where 0 */
     double scale; /* the share of the gates to lock, from 0 to 1 */
+
+    kl_place_scorer *scorer; /* NULL for the scheme's own placement, which is mostly random */
+    void *scorer_context;
+    bool limit_depth;
+    double max_depth_overhead; /* a fraction; counts only with `limit_depth` */
+    bool resynthesize;
+
+    unsigned distance;    /* sfll-hd: how far the protected patterns lie from the key */
+    unsigned loop_length; /* rnd-cycle: the gates in each loop */
 
     uint32_t gate_kinds; /* camouflage: a mask of 1 << kl_kind that a hidden gate may be */
     unsigned options;    /* camouflage: candidate drivers for each hidden pin, 3 to 6 */
@@ -18,7 +36,7 @@ typedef struct {
 } kl_lock_params;
 
 /* A netlist being locked, and the key bits added so far. */
-typedef struct {
+typedef struct kl_locking {
     kl_netlist *netlist; /* a finished copy of the original, edited in place */
     const kl_lock_params *params;
     kl_random *random;
@@ -34,8 +52,16 @@ static inline kl_net kl_locking_add_key(kl_locking *locking, bool value)
     return kl_netlist_add_key(locking->netlist);
 }
 
+/* The settings that a scheme reads, besides its size. */
+enum {
+    KL_TAKES_SCORER = 1,
+    KL_TAKES_DISTANCE = 2,
+    KL_TAKES_LOOP_LENGTH = 4,
+};
+
 typedef struct {
     const char *name, *summary;
+    unsigned takes;
     /* Edits the netlist. The caller finishes it, proves the key, and hides names and order. */
     kl_status (*apply)(kl_locking *locking, kl_error *err);
 } kl_lock;

@@ -1,0 +1,172 @@
+#include <math.h>
+#include <string.h>
+#include <strings.h>
+#include <unistd.h>
+
+#include "cli/netlist_options.h"
+#include "cli/results.h"
+#include "formats/key.h"
+#include "locks/camouflage.h"
+#include "locks/run.h"
+
+#define DEFAULT_SECONDS 3600
+
+static const char *scheme_name(size_t index)
+{
+    return kl_lock_at(index) ? kl_lock_at(index)->name : NULL;
+}
+
+static const cli_option options[] = {
+    {"scheme", CLI_TEXT, "NAME", "the lock", .required = true, .choice = scheme_name},
+    {"output", CLI_OUTPUT, "LOCKED", "the netlist to write", .letter = 'o', .required = true},
+    {"bits", CLI_INTEGER, "N", "key bits to add", .min = 1, .max = 1e7},
+    {"scale", CLI_NUMBER, "PERCENT",
+     "share of the gates to lock; for a point function, of the inputs to compare", .min = 0.0001,
+     .max = 100},
+    {"key-out", CLI_OUTPUT, "FILE", .help = "where the key goes (default: LOCKED.key)"},
+    {"key", CLI_KEY, "BITS|@FILE",
+     .help = "the key of an ORIGINAL that is locked already (default: @ORIGINAL.key)"},
+    {"max-depth-overhead", CLI_NUMBER, "PERCENT", "let the longest path grow by at most this",
+     .min = 0, .max = 1e4},
+    {"gates", CLI_TEXT, "KIND,...", .help = "camouflage: what a hidden gate may be (default: all)"},
+    {"decoys", CLI_INTEGER, "N",
+     "camouflage: dummy drivers for a hidden pin, the two ties included (default: 3)",
+     .min = KL_MIN_DUMMIES, .max = KL_MAX_DUMMIES},
+    {"near", CLI_FLAG, .help = "draw decoy wires from nearby nets"},
+    {"time", CLI_NUMBER, "S", "wall-clock seconds for the lock and its proof (default: 3600)",
+     .min = 0.001, .max = 1e9},
+    {0},
+};
+
+static kl_status parse_gate_kinds(const char *list, uint32_t *kinds, kl_error *err)
+{
+    for (const char *name = list; name && *(name += strspn(name, ", "));) {
+        const size_t length = strcspn(name, ", ");
+        kl_kind kind = KL_BUF;
+        while (kind <= KL_XNOR && (strlen(kl_kind_name(kind)) != length ||
+                                   strncasecmp(name, kl_kind_name(kind), length) != 0))
+            kind++;
+        if (kind > KL_XNOR)
+            return kl_fail(err, KL_BAD_INPUT,
+                           "--gates takes BUF, NOT, AND, NAND, OR, NOR, XOR and XNOR; not '%.*s'",
+                           (int)length, name);
+        *kinds |= 1U << kind;
+        name += length;
+    }
+    return KL_OK;
+}
+
+static kl_status read_params(const cli_args *args, kl_lock_params *params, kl_error *err)
+{
+    if (cli_flag(args, "bits") == cli_flag(args, "scale"))
+        return kl_fail(err, KL_BAD_INPUT, "lock needs either --bits N or --scale PERCENT");
+    *params = (kl_lock_params){
+        .bits = (size_t)cli_number(args, "bits", 0),
+        .scale = cli_number(args, "scale", 0) / 100,
+        .limit_depth = cli_flag(args, "max-depth-overhead"),
+        .max_depth_overhead = cli_number(args, "max-depth-overhead", 0) / 100,
+        .options = (unsigned)cli_number(args, "decoys", 0),
+        .near = cli_flag(args, "near"),
+    };
+    return parse_gate_kinds(cli_text(args, "gates"), &params->gate_kinds, err);
+}
+
+static kl_status choose_key_path(cli_args *args, const char **path, kl_error *err)
+{
+    *path = cli_text(args, "key-out");
+    if (*path)
+        return KL_OK;
+    *path = kl_pool_printf(&args->pool, "%s.key", cli_text(args, "output"));
+    return *path ? cli_check_output(args, *path, err) : kl_no_memory(err);
+}
+
+/* Leaves `*key` NULL for an original that has no key inputs. */
+static kl_status read_earlier_key(cli_args *args, const kl_netlist *original, const char *key_path,
+                                  uint8_t **key, kl_error *err)
+{
+    *key = NULL;
+    const char *given = cli_text(args, "key");
+    if (!original->keys.count)
+        return given ? kl_fail_at(err, original->path, 0, "has no key inputs for --key") : KL_OK;
+    if (given)
+        return kl_key_read(given, original->keys.count, &args->pool, key, err);
+    const char *beside = kl_pool_printf(&args->pool, "@%s.key", args->operands[0]);
+    if (!beside)
+        return kl_no_memory(err);
+    if (access(beside + 1, F_OK) != 0)
+        return kl_fail_at(err, original->path, 0,
+                          "is locked already; give the key to its %zu key inputs with --key",
+                          original->keys.count);
+    if (kl_same_file(beside + 1, key_path) || kl_same_file(beside + 1, cli_text(args, "output")))
+        return kl_fail_at(err, beside + 1, 0, "holds the earlier key; choose another name");
+    cli_note(args, "reading the earlier key from %s", beside + 1);
+    return kl_key_read(beside, original->keys.count, &args->pool, key, err);
+}
+
+/* Both files are complete before either lands, and the key lands first: a netlist without its key
+ * is worthless. */
+static kl_status write_files(cli_args *args, const kl_locked *locked, const char *key_path,
+                             kl_error *err)
+{
+    kl_format_options format;
+    KL_TRY(cli_format_options(args, &format, err));
+    KL_AUTO(kl_output_discard) kl_output netlist = {0};
+    KL_AUTO(kl_output_discard) kl_output key = {0};
+    KL_TRY(kl_output_open(&netlist, cli_text(args, "output"), KL_MODE_PUBLIC, err));
+    KL_TRY(kl_netlist_print(&locked->netlist, &format, &netlist, err));
+    KL_TRY(kl_output_close(&netlist, err));
+    KL_TRY(kl_key_print(locked->key, locked->netlist.keys.count, key_path, &key, err));
+    KL_TRY(kl_output_commit(&key, err));
+    return kl_output_commit(&netlist, err);
+}
+
+static kl_status print_result(const cli_args *args, const kl_lock *lock, const kl_locked *locked,
+                              const char *key_path, kl_error *err)
+{
+    const size_t bits = locked->netlist.keys.count;
+    if (cli_flag(args, "json")) {
+        json_t *object = json_pack(
+            "{ss so sI sI sf sf}", "scheme", lock->name, "key_file", cli_json_text(key_path),
+            "key_bits", (json_int_t)bits, "added_key_bits", (json_int_t)locked->added_bits,
+            "area_overhead", locked->area_overhead, "depth_overhead", locked->depth_overhead);
+        return cli_print_json(cli_add_netlist(object, &locked->netlist), err);
+    }
+    printf("%s: locked with %s, %zu key bits", cli_text(args, "output"), lock->name, bits);
+    if (locked->added_bits < bits)
+        printf(" (%zu of them new)", locked->added_bits);
+    printf("\n%s: the key, proved to restore the circuit\n", key_path);
+    printf("area %+.1f%%, depth %+.1f%%\n", 100 * locked->area_overhead,
+           100 * locked->depth_overhead);
+    return KL_OK;
+}
+
+static kl_status run(cli_args *args, kl_error *err)
+{
+    const kl_lock *lock = kl_lock_find(cli_text(args, "scheme"));
+    kl_lock_params params;
+    const char *key_path;
+    KL_TRY(read_params(args, &params, err));
+    KL_TRY(choose_key_path(args, &key_path, err));
+    KL_NETLIST(original);
+    KL_TRY(cli_read_netlist(args, args->operands[0], &original, err));
+    uint8_t *earlier_key;
+    KL_TRY(read_earlier_key(args, &original, key_path, &earlier_key, err));
+
+    const kl_budget budget = cli_budget(args, DEFAULT_SECONDS);
+    kl_random random =
+        cli_flag(args, "seed") ? kl_random_seeded(cli_seed(args, 0)) : kl_random_system();
+    KL_LOCKED(locked);
+    KL_TRY(kl_lock_run(lock, &original, earlier_key, &params, &random, &budget, &locked, err));
+    KL_TRY(write_files(args, &locked, key_path, err));
+    return print_result(args, lock, &locked, key_path, err);
+}
+
+const cli_command cli_lock = {
+    .name = "lock",
+    .operands = "ORIGINAL --scheme NAME (--bits N | --scale PERCENT) -o LOCKED",
+    .summary = "Lock or camouflage a netlist, and prove that its key restores it.",
+    .min_operands = 1,
+    .max_operands = 1,
+    .groups = {options, cli_netlist_options, cli_compute_options},
+    .run = run,
+};

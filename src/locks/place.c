@@ -1,0 +1,122 @@
+#include "locks/place.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "netlist/graph.h"
+
+bool *kl_lock_usable_nets(const kl_netlist *netlist, kl_pool *pool)
+{
+    KL_SCRATCH(scratch);
+    kl_ids controls = {0};
+    for (size_t i = 0; i < netlist->flops.count; i++) {
+        KL_PUSH(&scratch, controls, netlist->flops.at[i].clock);
+        KL_PUSH(&scratch, controls, netlist->flops.at[i].clear);
+        KL_PUSH(&scratch, controls, netlist->flops.at[i].preset);
+    }
+    const bool *controlling = kl_netlist_cone(netlist, controls.at, controls.count, &scratch);
+    bool *usable = kl_netlist_cone(netlist, netlist->outputs.at, netlist->outputs.count, pool);
+    pool->failed |= scratch.failed;
+    if (pool->failed)
+        return NULL;
+    for (kl_net net = 0; net < netlist->gates.count; net++) {
+        const kl_gate *gate = &netlist->gates.at[net];
+        usable[net] &= !controlling[net] && gate->cell != KL_FLOP_PART &&
+                       (gate->width > 0 || gate->kind == KL_INPUT || gate->kind == KL_STATE);
+    }
+    return usable;
+}
+
+static bool reads_key(const kl_netlist *netlist, kl_net net)
+{
+    for (uint32_t pin = 0; pin < netlist->gates.at[net].width; pin++)
+        if (netlist->gates.at[kl_fanins(netlist, net)[pin]].kind == KL_KEY)
+            return true;
+    return false;
+}
+
+/* Key gates before and after such an inverter or buffer would fix only their parity. */
+static bool repeats_lone_gate(const kl_netlist *netlist, const kl_fanouts *fanouts, kl_net net)
+{
+    if (netlist->gates.at[net].width != 1)
+        return false;
+    const kl_net source = kl_fanins(netlist, net)[0];
+    return kl_is_gate(netlist->gates.at[source].kind) &&
+           fanouts->first[source + 1] - fanouts->first[source] == 1;
+}
+
+typedef struct {
+    double score;
+    uint32_t draw; /* breaks ties */
+    kl_net net;
+} ranked;
+
+static int best_first(const void *first, const void *second)
+{
+    const ranked *a = first, *b = second;
+    if (a->score != b->score)
+        return a->score > b->score ? -1 : 1;
+    return (a->draw > b->draw) - (a->draw < b->draw);
+}
+
+static kl_status sort_by_score(const kl_locking *locking, kl_place_scorer *scorer, kl_ids gates,
+                               kl_error *err)
+{
+    KL_SCRATCH(scratch);
+    double *scores = KL_NEW(&scratch, double, gates.count);
+    ranked *ranking = KL_NEW(&scratch, ranked, gates.count);
+    if (scratch.failed)
+        return kl_no_memory(err);
+    KL_TRY(scorer(locking, gates, scores, err));
+    for (uint32_t i = 0; i < gates.count; i++)
+        ranking[i] = (ranked){scores[i], i, gates.at[i]};
+    qsort(ranking, gates.count, sizeof *ranking, best_first);
+    for (size_t i = 0; i < gates.count; i++)
+        gates.at[i] = ranking[i].net;
+    return KL_OK;
+}
+
+kl_status kl_places_find(const kl_locking *locking, kl_place_scorer *fallback, kl_places *places,
+                         kl_error *err)
+{
+    const kl_netlist *netlist = locking->netlist;
+    const kl_lock_params *params = locking->params;
+    kl_pool *pool = locking->pool;
+    const double scale = params->scale > 0 ? params->scale : KL_DEFAULT_SCALE;
+    const size_t share = KL_MAX(1, (size_t)lround(scale * (double)netlist->order.count));
+    *places = (kl_places){.usable = kl_lock_usable_nets(netlist, pool),
+                          .bits = params->bits ? params->bits : share,
+                          .slack = kl_slack_new(locking)};
+    const kl_fanouts fanouts = kl_netlist_fanouts(netlist, pool);
+    for (size_t i = 0; !pool->failed && i < netlist->order.count; i++) {
+        const kl_net net = netlist->order.at[i];
+        if (places->usable[net] && !reads_key(netlist, net) &&
+            !repeats_lone_gate(netlist, &fanouts, net))
+            KL_PUSH(pool, places->gates, net);
+    }
+    if (pool->failed)
+        return kl_no_memory(err);
+    kl_random_shuffle(locking->random, places->gates.at, places->gates.count);
+    kl_place_scorer *scorer = params->scorer ? params->scorer : fallback;
+    return scorer ? sort_by_score(locking, scorer, places->gates, err) : KL_OK;
+}
+
+kl_status kl_lock_refuse_size(const kl_locking *locking, size_t room, kl_error *err)
+{
+    const char *within = locking->params->limit_depth ? " within that depth" : "";
+    if (!room)
+        return kl_fail_at(err, locking->netlist->path, 0,
+                          "has room for 0 key bits of this kind%s; choose another scheme", within);
+    return kl_fail_at(err, locking->netlist->path, 0,
+                      "has room for %zu key bits of this kind%s, not %zu", room, within,
+                      locking->params->bits);
+}
+
+kl_status kl_places_check(const kl_locking *locking, kl_error *err)
+{
+    if (locking->pool->failed || locking->netlist->pool.failed)
+        return kl_no_memory(err);
+    if (locking->key.count < KL_MAX(locking->params->bits, 1))
+        return kl_lock_refuse_size(locking, locking->key.count, err);
+    return KL_OK;
+}

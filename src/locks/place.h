@@ -1,0 +1,30 @@
+/* Where key gates go. */
+#ifndef KL_LOCKS_PLACE_H
+#define KL_LOCKS_PLACE_H
+
+#include "locks/slack.h"
+
+/* For each net, whether a lock may read it or, if it is a gate, edit it. False for what feeds a
+ * clock or reset, for key inputs, constants and dead logic, and inside a flip-flop's cell. NULL
+ * where memory ran out. */
+bool *kl_lock_usable_nets(const kl_netlist *netlist, kl_pool *pool);
+
+typedef struct {
+    const bool *usable;
+    kl_ids gates; /* the best first; without an earlier lock's key gates */
+    size_t bits;  /* asked for, or one for each gate in the share to lock */
+    kl_slack slack;
+} kl_places;
+
+/* Ranks the gates by the scorer in the parameters, else by `fallback`, else at random. */
+kl_status kl_places_find(const kl_locking *locking, kl_place_scorer *fallback, kl_places *places,
+                         kl_error *err);
+
+/* Refuses a lock that ended with fewer bits than were asked for, stating how many fit. A share of
+ * the gates is met by as many as fit. */
+kl_status kl_places_check(const kl_locking *locking, kl_error *err);
+
+/* The same refusal, for a scheme that knows its room beforehand. */
+kl_status kl_lock_refuse_size(const kl_locking *locking, size_t room, kl_error *err);
+
+#endif
