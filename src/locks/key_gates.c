@@ -46,7 +46,8 @@ void kl_define_choice(kl_netlist *netlist, kl_net net, kl_net key, bool value, k
 static void define_new_choice(kl_locking *locking, kl_net net, kl_net right, kl_net wrong)
 {
     const bool value = kl_random_bit(locking->random);
-    kl_define_choice(locking->netlist, net, kl_locking_add_key(locking, value), value, right, wrong);
+    kl_define_choice(locking->netlist, net, kl_locking_add_key(locking, value), value, right,
+                     wrong);
 }
 
 kl_net kl_add_choice(kl_locking *locking, kl_net right, kl_net wrong)

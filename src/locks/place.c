@@ -21,7 +21,7 @@ bool *kl_lock_usable_nets(const kl_netlist *netlist, kl_pool *pool)
         return NULL;
     for (kl_net net = 0; net < netlist->gates.count; net++) {
         const kl_gate *gate = &netlist->gates.at[net];
-        usable[net] &= !controlling[net] && gate->cell != KL_FLOP_PART &&
+        usable[net] &= !controlling[net] && gate->cell != KL_FLOP_PART && gate->cell != KL_WIRING &&
                        (gate->width > 0 || gate->kind == KL_INPUT || gate->kind == KL_STATE);
     }
     return usable;

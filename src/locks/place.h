@@ -5,8 +5,8 @@
 #include "locks/slack.h"
 
 /* For each net, whether a lock may read it or, if it is a gate, edit it. False for what feeds a
- * clock or reset, for key inputs, constants and dead logic, and inside a flip-flop's cell. NULL
- * where memory ran out. */
+ * clock or reset, key inputs, constants, plain wiring, dead logic and the inside of a flip-flop.
+ * NULL where memory ran out. */
 bool *kl_lock_usable_nets(const kl_netlist *netlist, kl_pool *pool);
 
 typedef struct {
