@@ -186,7 +186,7 @@ static kl_status judge_result(session *s, job *j, kl_error *err)
     if (!s->options->only && trial->judged && trial->judgement.equivalent == KL_YES &&
         result->outcome != KL_PROVED)
         return kl_attack_conclude(result, KL_PROVED, "proved by the judge");
-    if (s->stop && result->outcome == KL_TIMEOUT)
+    if (s->stop && !s->options->only && result->outcome == KL_TIMEOUT)
         return kl_attack_conclude(result, KL_TIMEOUT, "stopped once another attack had succeeded");
     return KL_OK;
 }

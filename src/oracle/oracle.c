@@ -51,13 +51,14 @@ kl_status kl_oracle_query(kl_oracle *oracle, const kl_block *inputs, kl_block *o
 {
     kl_status status = KL_OK;
     pthread_mutex_lock(&oracle->lock);
-    const double start = kl_now();
-    if (oracle->command.started)
+    if (oracle->command.started) {
+        const double start = kl_now();
         status = kl_oracle_command_query(&oracle->command, inputs, outputs, patterns, err);
-    else
+        oracle->seconds += kl_now() - start;
+        oracle->patterns += (double)patterns;
+    } else {
         kl_sim_run(&oracle->sim, inputs, outputs, kl_batches_for(patterns));
-    oracle->seconds += kl_now() - start;
-    oracle->patterns += (double)patterns;
+    }
     pthread_mutex_unlock(&oracle->lock);
     return status;
 }
@@ -70,7 +71,7 @@ void kl_oracle_set_budget(kl_oracle *oracle, const kl_budget *budget)
 double kl_oracle_seconds_per_pattern(kl_oracle *oracle)
 {
     pthread_mutex_lock(&oracle->lock);
-    const double seconds = oracle->seconds / (oracle->patterns + 1);
+    const double seconds = (oracle->seconds + 1e-9) / (oracle->patterns + 1);
     pthread_mutex_unlock(&oracle->lock);
     return seconds;
 }

@@ -28,7 +28,8 @@ kl_status kl_oracle_query(kl_oracle *oracle, const kl_block *inputs, kl_block *o
 /* Once this budget is spent, a command gets only a moment more to answer. */
 void kl_oracle_set_budget(kl_oracle *oracle, const kl_budget *budget);
 
-/* Roughly how long a pattern has taken so far, which lets an attack size its queries. */
+/* Roughly how long a command has taken over a pattern, which lets an attack size its queries. A
+ * netlist takes no time to speak of, and runs on it do not depend on the clock. */
 double kl_oracle_seconds_per_pattern(kl_oracle *oracle);
 
 #endif

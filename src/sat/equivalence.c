@@ -110,10 +110,7 @@ static void simulate_random(sweep *s)
 
 static void learn_from_model(sweep *s)
 {
-    for (size_t i = 0; i < s->miter->inputs; i++)
-        s->pattern[i] = kl_solver_knows(&s->solver, kl_source_lit(i))
-                            ? kl_solver_value(&s->solver, kl_source_lit(i))
-                            : kl_random_bit(&s->random);
+    kl_solver_read_sources(&s->solver, &s->random, s->pattern, s->miter->inputs);
     kl_blocks_neighbours(&s->random, s->pattern, s->values + 1, s->miter->inputs);
     simulate(s);
     extend_signatures(s);

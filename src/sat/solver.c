@@ -197,6 +197,15 @@ bool kl_solver_value(const kl_solver *solver, kl_lit lit)
     return (variable && ccadical_val(solver->cadical, variable) > 0) ^ (lit & 1);
 }
 
+void kl_solver_read_sources(const kl_solver *solver, kl_random *random, uint8_t *values,
+                            size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        values[i] = kl_solver_knows(solver, kl_source_lit(i))
+                        ? kl_solver_value(solver, kl_source_lit(i))
+                        : kl_random_bit(random);
+}
+
 bool kl_solver_blames(const kl_solver *solver, kl_lit lit)
 {
     return ccadical_failed(solver->cadical, literal(solver, lit));

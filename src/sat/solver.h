@@ -5,6 +5,7 @@
 
 #include "base/budget.h"
 #include "base/error.h"
+#include "base/random.h"
 #include "logic/aig.h"
 
 /* KL_UNDECIDED means that a limit was reached, and says nothing either way. */
@@ -51,6 +52,10 @@ bool kl_solver_knows(const kl_solver *solver, kl_lit lit);
 
 /* After KL_YES. A node that the solver does not know counts as false. */
 bool kl_solver_value(const kl_solver *solver, kl_lit lit);
+
+/* After KL_YES: reads the first `count` sources, and draws those that the solver does not know. */
+void kl_solver_read_sources(const kl_solver *solver, kl_random *random, uint8_t *values,
+                            size_t count);
 
 /* After KL_NO: whether the refutation used this assumption. */
 bool kl_solver_blames(const kl_solver *solver, kl_lit lit);

@@ -83,3 +83,16 @@ uint64_t kl_blocks_distance(const kl_block *first, const kl_block *second, size_
 {
     return distance(first, second, count);
 }
+
+KL_SIMD static uint64_t count_ones(const kl_block *blocks, size_t count)
+{
+    uint64_t bits = 0;
+    for (size_t i = 0; i < count; i++)
+        bits += kl_block_count(&blocks[i]);
+    return bits;
+}
+
+uint64_t kl_blocks_count(const kl_block *blocks, size_t count)
+{
+    return count_ones(blocks, count);
+}

@@ -20,6 +20,15 @@ KL_INLINE kl_block kl_block_of(bool value)
     return (kl_block){0} - (uint64_t)value;
 }
 
+/* Has a 1 in each of the first `count` lanes. */
+KL_INLINE kl_block kl_block_first(size_t count)
+{
+    kl_block block = {0};
+    for (size_t word = 0; word * 64 < count; word++)
+        block[word] = count >= (word + 1) * 64 ? UINT64_MAX : ((uint64_t)1 << count % 64) - 1;
+    return block;
+}
+
 KL_INLINE bool kl_lane(const kl_block *block, size_t lane)
 {
     return (*block)[lane / 64] >> (lane % 64) & 1;
@@ -78,6 +87,9 @@ void kl_blocks_neighbours(kl_random *random, const uint8_t *pattern, kl_block *b
 
 /* The lanes in which two batches differ. Returns whether there is one. */
 bool kl_blocks_differ(const kl_block *first, const kl_block *second, size_t count, kl_block *lanes);
+
+/* The number of 1s in all the blocks. */
+uint64_t kl_blocks_count(const kl_block *blocks, size_t count);
 
 /* The number of bits in which they differ. */
 uint64_t kl_blocks_distance(const kl_block *first, const kl_block *second, size_t count);

@@ -1,0 +1,128 @@
+/* Finds a key that fits all that the oracle has said. */
+#include <math.h>
+#include <string.h>
+
+#include "dip/dip.h"
+
+/* Outputs whose cones are up to this much larger than the smallest wrong one are observed too. */
+#define CONE_SLACK 1.5F
+#define CONE_MARGIN 10
+
+enum { RANDOM_BATCHES = 3 };
+
+/* Counts each output's key bits by hashing them onto the lanes of a block. */
+static void estimate_cones(kl_dip *dip, kl_block *reach)
+{
+    const kl_logic *logic = &dip->logic;
+    for (size_t bit = 0; bit < logic->keys; bit++)
+        kl_lane_flip(&reach[kl_logic_key_node(logic, bit)], kl_mix(bit) % KL_LANES);
+    for (size_t node = kl_logic_first_gate(logic); node < logic->aig.nodes.count; node++)
+        for (unsigned pin = 0; pin < 3; pin++)
+            reach[node] |= reach[kl_node_of(logic->aig.nodes.at[node].in[pin])];
+    for (size_t i = 0; i < logic->outputs.count; i++) {
+        const float hit = (float)kl_block_count(&reach[kl_node_of(logic->outputs.at[i])]);
+        dip->cone_bits[i] = -KL_LANES * logf(1 - hit / (KL_LANES + 1));
+    }
+}
+
+/* Patterns close to each other fold to formulas that share most of their gates, so a tight cloud
+ * comes first. Mostly-0 and mostly-1 patterns reach behind wide gates. */
+static kl_status fill_bank(kl_dip *dip, kl_error *err)
+{
+    const kl_batch *batch;
+    KL_TRY(kl_bank_add_cloud(&dip->bank, NULL, 3, &batch, err));
+    for (int i = 0; i < RANDOM_BATCHES; i++)
+        KL_TRY(kl_bank_add_cloud(&dip->bank, NULL, 1, &batch, err));
+    for (unsigned rarity = 2; rarity <= 4; rarity += 2)
+        for (int value = 0; value < 2; value++) {
+            memset(dip->pattern, value, dip->logic.inputs + dip->logic.states);
+            KL_TRY(kl_bank_add_cloud(&dip->bank, dip->pattern, rarity, &batch, err));
+        }
+    return KL_OK;
+}
+
+kl_status kl_dip_start(kl_dip *dip, const kl_netlist *locked, kl_allowance allowance, uint64_t seed,
+                       const kl_budget *budget, uint8_t *key, kl_error *err)
+{
+    KL_SCRATCH(scratch);
+    const kl_logic *logic = &dip->logic;
+    dip->budget = budget;
+    dip->key = key;
+    KL_TRY(kl_logic_from_netlist(locked, NULL, &dip->logic, err));
+    KL_TRY(kl_keyspace_start(&dip->space, logic, budget, err));
+    KL_TRY(kl_bank_start(&dip->bank, logic, allowance, seed, err));
+    dip->cone_bits = KL_NEW(&dip->pool, float, logic->outputs.count);
+    dip->rival = KL_NEW(&dip->pool, uint8_t, logic->keys);
+    dip->pattern = KL_NEW(&dip->pool, uint8_t, logic->inputs + logic->states);
+    dip->answer = KL_NEW(&dip->pool, uint8_t, logic->outputs.count);
+    dip->chosen = KL_NEW(&dip->pool, bool, logic->outputs.count);
+    kl_block *reach = KL_NEW(&scratch, kl_block, logic->aig.nodes.count);
+    if (dip->pool.failed || scratch.failed)
+        return kl_no_memory(err);
+    estimate_cones(dip, reach);
+    return fill_bank(dip, err);
+}
+
+void kl_dip_free(kl_dip *dip)
+{
+    kl_bank_free(&dip->bank);
+    kl_keyspace_free(&dip->space);
+    kl_logic_free(&dip->logic);
+    kl_pool_free(&dip->pool);
+}
+
+static void observe(kl_dip *dip, const kl_batch *batch, size_t lane, float cone_limit)
+{
+    const kl_logic *logic = &dip->logic;
+    kl_blocks_pick(batch->inputs, logic->inputs + logic->states, lane, dip->pattern);
+    kl_blocks_pick(batch->answers, logic->outputs.count, lane, dip->answer);
+    for (size_t i = 0; i < logic->outputs.count; i++)
+        dip->chosen[i] = dip->cone_bits[i] <= cone_limit;
+    kl_keyspace_settle(&dip->space);
+    kl_keyspace_observe(&dip->space, dip->pattern, dip->answer, dip->chosen);
+    dip->observations++;
+}
+
+/* Small cones go first: the bits that they settle shrink the formulas of the large ones. */
+bool kl_dip_refute(kl_dip *dip, const uint8_t *key)
+{
+    const kl_batch *batch = kl_bank_find_fault(&dip->bank, key);
+    if (!batch)
+        return false;
+    const kl_block *wrong = dip->bank.wrong;
+    size_t smallest = 0;
+    float bits = INFINITY;
+    for (size_t i = 0; i < dip->logic.outputs.count; i++)
+        if (dip->cone_bits[i] < bits && kl_block_any(&wrong[i]))
+            bits = dip->cone_bits[smallest = i];
+    observe(dip, batch, kl_block_next(&wrong[smallest], 0), bits * CONE_SLACK + CONE_MARGIN);
+    return true;
+}
+
+kl_answer kl_dip_fit(kl_dip *dip)
+{
+    do {
+        if (kl_budget_spent(dip->budget))
+            return KL_UNDECIDED;
+        const kl_answer answer = kl_solver_solve(&dip->space.solver, KL_NO_LIMIT);
+        if (answer != KL_YES)
+            return answer;
+        kl_keyspace_read_key(&dip->space, dip->key);
+    } while (kl_dip_refute(dip, dip->key));
+    return KL_YES;
+}
+
+kl_status kl_dip_ask(kl_dip *dip, bool *candidate_errs, kl_error *err)
+{
+    const kl_batch *batch;
+    KL_TRY(kl_bank_add_neighbours(&dip->bank, dip->pattern, &batch, err));
+    *candidate_errs = false;
+    dip->out_of_queries = !batch;
+    if (!batch)
+        return KL_OK;
+    dip->dips++;
+    observe(dip, batch, 0, INFINITY);
+    kl_sim_set_key(&dip->bank.sim, dip->key);
+    *candidate_errs = kl_bank_test(&dip->bank, batch);
+    return KL_OK;
+}
