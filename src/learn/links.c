@@ -39,7 +39,7 @@ static void options_of(const kl_links *links, const kl_link_group *group, uint32
 
 kl_query kl_links_query(const kl_links *links, const kl_link_group *group, uint32_t combination)
 {
-    kl_query query = {links->graph, group->gate, group->count, {0}};
+    kl_query query = {links->graph, group->gate, .links = group->count};
     options_of(links, group, combination, query.drivers);
     for (uint32_t i = 0; i < group->count; i++)
         query.drivers[i] = links->view->node_of_option[query.drivers[i]];
@@ -53,6 +53,14 @@ uint32_t kl_links_selected(const kl_links *links, const kl_link_group *group, co
         combination = combination * links->sites->sites.at[group->sites[i]].option_count +
                       kl_site_choice(links->sites, group->sites[i], key);
     return combination;
+}
+
+uint32_t kl_likeliest_driver(const kl_sites *sites, const kl_view *view, size_t site,
+                             const float *scores)
+{
+    const kl_site *at = &sites->sites.at[site];
+    return view
+        ->node_of_option[at->first_option + kl_argmax(scores + at->first_option, at->option_count)];
 }
 
 typedef struct {

@@ -36,4 +36,8 @@ uint32_t kl_links_selected(const kl_links *links, const kl_link_group *group, co
 kl_status kl_links_score(const kl_links *links, const kl_classifier *classifiers, size_t count,
                          const kl_budget *budget, float *scores, kl_error *err);
 
+/* The node behind a wire site's best option; KL_NONE for another kind of site. */
+uint32_t kl_likeliest_driver(const kl_sites *sites, const kl_view *view, size_t site,
+                             const float *scores);
+
 #endif

@@ -13,8 +13,9 @@ enum {
     FAR = 10,
     LABELS = FAR + 1,
     WIDE_TARGET = FIRST_LABEL + 2 * KL_MAX_HOPS + 1,
+    KEY_FLAG = KL_GIN_FEATURES - 1,
 };
-_Static_assert(FIRST_LABEL + (KL_MAX_LINKS + 1) * LABELS <= KL_GIN_FEATURES, "the labels must fit");
+_Static_assert(FIRST_LABEL + (KL_MAX_LINKS + 1) * LABELS <= KEY_FLAG, "the labels must fit");
 
 /* A clock-like net would otherwise put the whole circuit into each of its readers' subgraphs. */
 enum { MAX_MEMBERS = 2048 };
@@ -50,8 +51,8 @@ typedef struct {
     uint32_t driver, sink;
 } edge;
 
-static size_t list_edges(const kl_sites *sites, const kl_view *view, const uint8_t *key,
-                         kl_circuit_graph *graph, edge *edges)
+static size_t list_edges(const kl_view *view, const uint32_t *drivers, kl_circuit_graph *graph,
+                         edge *edges)
 {
     size_t count = 0;
     for (uint32_t sink = 0; sink < view->node_count; sink++) {
@@ -60,10 +61,8 @@ static size_t list_edges(const kl_sites *sites, const kl_view *view, const uint8
         *vertex = (kl_vertex){.kind = node->kind, .pins.free_pins = node->width};
         for (uint32_t i = 0; i < node->width; i++) {
             const kl_view_pin pin = view->pins[node->first_pin + i];
-            uint32_t driver = pin.source;
-            if (driver == KL_NONE && key)
-                driver = view->node_of_option[sites->sites.at[pin.site].first_option +
-                                              kl_site_choice(sites, pin.site, key)];
+            const uint32_t driver =
+                pin.source == KL_NONE && drivers ? drivers[pin.site] : pin.source;
             if (driver != KL_NONE && !note_tie(&vertex->pins, view->nodes[driver].kind))
                 edges[count++] = (edge){driver, sink};
         }
@@ -75,8 +74,7 @@ static size_t list_edges(const kl_sites *sites, const kl_view *view, const uint8
     return count;
 }
 
-kl_circuit_graph kl_circuit_graph_build(const kl_sites *sites, const kl_view *view,
-                                        const uint8_t *key, kl_pool *pool)
+kl_circuit_graph kl_circuit_graph_build(const kl_view *view, const uint32_t *drivers, kl_pool *pool)
 {
     KL_SCRATCH(scratch);
     const size_t most_edges = view->pin_count + view->node_count;
@@ -87,7 +85,7 @@ kl_circuit_graph kl_circuit_graph_build(const kl_sites *sites, const kl_view *vi
     if (pool->failed)
         return graph;
 
-    const size_t count = list_edges(sites, view, key, &graph, edges);
+    const size_t count = list_edges(view, drivers, &graph, edges);
     kl_vertex *at = graph.vertices;
     for (size_t i = 0; i < count; i++) {
         at[edges[i].sink].degree++;
@@ -114,7 +112,7 @@ static uint64_t type_feature(kl_kind kind)
                      : kind == KL_KIND_COUNT ? TYPE_OUTPUT
                      : kind > KL_XNOR        ? TYPE_OTHER
                                              : (int)kind - KL_CONST0;
-    return (uint64_t)1 << type;
+    return (uint64_t)1 << type | (uint64_t)(kind == KL_KEY) << KEY_FLAG;
 }
 
 /* One subgraph in the making. Its members are numbered from 0, the targets first. */
@@ -125,7 +123,13 @@ typedef struct {
     uint32_t base;    /* the batch's number for member 0 */
     uint32_t targets; /* distinct ones */
     uint64_t *features;
+    uint32_t gate, withheld;
 } subgraph;
+
+static bool is_withheld(const subgraph *s, uint32_t from, uint32_t to)
+{
+    return (from == s->gate && to == s->withheld) || (to == s->gate && from == s->withheld);
+}
 
 static void enlist(kl_extractor *scratch, uint32_t vertex)
 {
@@ -142,7 +146,8 @@ static void gather_members(const subgraph *s, unsigned hops)
         for (const size_t end = members->count; next < end; next++) {
             const kl_vertex *vertex = &s->graph->vertices[members->at[next]];
             for (uint32_t i = 0; i < vertex->degree; i++)
-                enlist(s->scratch, s->graph->neighbours[vertex->first + i]);
+                if (!is_withheld(s, members->at[next], s->graph->neighbours[vertex->first + i]))
+                    enlist(s->scratch, s->graph->neighbours[vertex->first + i]);
         }
 }
 
@@ -160,12 +165,13 @@ static bool copy_members(subgraph *s)
         if (!KL_RESERVE(pool, lists->items, lists->items.count + vertex->degree + 1))
             return false;
         for (uint32_t i = 0; i < vertex->degree; i++) {
-            const uint32_t place =
-                s->scratch->place_of_vertex.at[s->graph->neighbours[vertex->first + i]];
+            const uint32_t other = s->graph->neighbours[vertex->first + i];
+            const uint32_t place = s->scratch->place_of_vertex.at[other];
             const bool in_question =
                 member == 0 ? place > 1 && place <= s->targets : place == 1 && member < s->targets;
             lists->items.at[lists->items.count] = s->base + place - 1;
-            lists->items.count += place && !in_question;
+            lists->items.count +=
+                place && !in_question && !is_withheld(s, members->at[member], other);
         }
         lists->ends.at[s->base + member] = (uint32_t)lists->items.count;
         s->features[member] = type_feature(kl_tied_kind(vertex->kind, vertex->pins));
@@ -273,10 +279,12 @@ void kl_subgraph_add(kl_extractor *extractor, kl_query query, unsigned hops, kl_
                   graphs,
                   (uint32_t)graphs->features.count,
                   (uint32_t)extractor->members.count,
-                  NULL};
+                  NULL,
+                  query.gate,
+                  query.withheld - 1};
     gather_members(&s, hops);
     if (copy_members(&s)) {
-        s.features[0] = type_feature(kind);
+        s.features[0] = type_feature(query.masked ? KL_UNDRIVEN : kind);
         if (about_wires)
             label_links(&s, query);
         else

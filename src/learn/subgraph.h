@@ -34,10 +34,10 @@ typedef struct {
     uint32_t *neighbours;
 } kl_circuit_graph;
 
-/* With a key, the hidden wires are present as it selects them. Running out of memory marks the
- * pool, which owns the arrays. */
-kl_circuit_graph kl_circuit_graph_build(const kl_sites *sites, const kl_view *view,
-                                        const uint8_t *key, kl_pool *pool);
+/* A hidden wire is present where `drivers`, which may be NULL, names a node for its site rather
+ * than KL_NONE. Running out of memory marks the pool, which owns the arrays. */
+kl_circuit_graph kl_circuit_graph_build(const kl_view *view, const uint32_t *drivers,
+                                        kl_pool *pool);
 
 /* A gate, and for a question about wires the drivers that some of its pins might have. */
 typedef struct {
@@ -45,6 +45,9 @@ typedef struct {
     uint32_t gate;
     uint32_t links; /* 0 asks for the gate's type */
     uint32_t drivers[KL_MAX_LINKS];
+    uint32_t
+        withheld; /* 1 + a visible driver whose wire to the gate counts as hidden; 0 for none */
+    bool masked;  /* the gate's type counts as hidden */
 } kl_query;
 
 /* One thread's scratch memory. Starts as {0}; free its pool. */

@@ -89,8 +89,8 @@ kl_status kl_titan_score(const kl_titan *model, const kl_sites *sites, const kl_
                          const kl_budget *budget, float *scores, kl_error *err)
 {
     KL_SCRATCH(pool);
-    uint8_t *key = KL_NEW(&pool, uint8_t, sites->key_count);
-    const kl_circuit_graph open = kl_circuit_graph_build(sites, view, NULL, &pool);
+    uint32_t *drivers = KL_NEW(&pool, uint32_t, sites->sites.count);
+    const kl_circuit_graph open = kl_circuit_graph_build(view, NULL, &pool);
     const kl_links links = kl_links_find(sites, view, &open, model->links, &pool);
     if (pool.failed)
         return kl_no_memory(err);
@@ -98,8 +98,9 @@ kl_status kl_titan_score(const kl_titan *model, const kl_sites *sites, const kl_
         kl_budget_part(budget, kl_budget_left(budget) * (hides_gates(sites) ? WIRE_SHARE : 1));
     KL_TRY(kl_links_score(&links, model->networks + 1, model->count - 1, &wires, scores, err));
 
-    kl_sites_choose_best(sites, scores, key);
-    const kl_circuit_graph wired = kl_circuit_graph_build(sites, view, key, &pool);
+    for (size_t site = 0; site < sites->sites.count; site++)
+        drivers[site] = kl_likeliest_driver(sites, view, site, scores);
+    const kl_circuit_graph wired = kl_circuit_graph_build(view, drivers, &pool);
     if (pool.failed)
         return kl_no_memory(err);
     return kl_gates_score(model->networks, sites, view, &wired, budget, scores, err);

@@ -58,8 +58,7 @@ static kl_status lock_and_add(const source *from, const char *scheme, double sca
     params.scale = scale;
     KL_LOCKED_COPY(copy);
     KL_TRY(kl_locked_copy_make(from->circuit, scheme, &params, draw->random, &copy, err));
-    const kl_circuit_graph built =
-        kl_circuit_graph_build(&copy.sites, &copy.view, NULL, draw->pool);
+    const kl_circuit_graph built = kl_circuit_graph_build(&copy.view, NULL, draw->pool);
     const kl_circuit_graph *graph = kl_pool_copy(draw->pool, &built, 1, sizeof built);
     if (!draw->pool->failed)
         add(from, &copy, graph);
