@@ -172,6 +172,8 @@ static kl_ids draw_gates(const hider *h, kl_hiding hiding)
     for (size_t i = 0; i < netlist->order.count; i++) {
         const kl_net net = netlist->order.at[i];
         bool fits = hiding == KL_HIDE_GATES ? disguises(h, net) : netlist->gates.at[net].width;
+        fits &=
+            netlist->gates.at[net].cell != KL_WIRING && netlist->gates.at[net].cell != KL_FLOP_PART;
         for (uint32_t pin = 0; pin < netlist->gates.at[net].width; pin++)
             fits &= netlist->gates.at[kl_fanins(netlist, net)[pin]].kind != KL_KEY;
         if (fits)
