@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "locks/camouflage_decoys.h"
+#include "locks/place.h"
 #include "sites/residue.h"
 
 enum {
@@ -11,11 +12,10 @@ enum {
     WIDE_KINDS = (1 << (KL_XNOR + 1)) - (1 << KL_AND),
 };
 
-#define DEFAULT_SCALE 0.1
-
 typedef struct {
     kl_locking *locking;
     kl_netlist *netlist;
+    const bool *usable;
     uint32_t kinds;   /* a mask of what a hidden gate may be */
     unsigned dummies; /* for each hidden pin */
     size_t bits_left;
@@ -172,8 +172,7 @@ static kl_ids draw_gates(const hider *h, kl_hiding hiding)
     for (size_t i = 0; i < netlist->order.count; i++) {
         const kl_net net = netlist->order.at[i];
         bool fits = hiding == KL_HIDE_GATES ? disguises(h, net) : netlist->gates.at[net].width;
-        fits &=
-            netlist->gates.at[net].cell != KL_WIRING && netlist->gates.at[net].cell != KL_FLOP_PART;
+        fits &= h->usable[net];
         for (uint32_t pin = 0; pin < netlist->gates.at[net].width; pin++)
             fits &= netlist->gates.at[kl_fanins(netlist, net)[pin]].kind != KL_KEY;
         if (fits)
@@ -186,7 +185,7 @@ static kl_ids draw_gates(const hider *h, kl_hiding hiding)
 static size_t share_of(const hider *h, size_t count)
 {
     const kl_lock_params *params = h->locking->params;
-    const double scale = params->bits ? 1 : params->scale > 0 ? params->scale : DEFAULT_SCALE;
+    const double scale = params->bits ? 1 : params->scale > 0 ? params->scale : KL_DEFAULT_SCALE;
     return KL_MIN(count, KL_MAX(1, (size_t)lround(scale * (double)count)));
 }
 
@@ -268,10 +267,13 @@ kl_status kl_camouflage(kl_locking *locking, kl_hiding hiding, kl_error *err)
     kl_netlist *netlist = locking->netlist;
     hider h = {.locking = locking,
                .netlist = netlist,
+               .usable = kl_lock_usable_nets(netlist, locking->pool),
                .kinds = params->gate_kinds ? params->gate_kinds : ONE_INPUT_KINDS | WIDE_KINDS,
                .dummies = params->options ? params->options : KL_MIN_DUMMIES,
                .ties = {KL_NONE, KL_NONE}};
     KL_TRY(check_request(&h, hiding, err));
+    if (!h.usable)
+        return kl_no_memory(err);
     const kl_ids gates = hiding & KL_HIDE_GATES ? draw_gates(&h, KL_HIDE_GATES) : (kl_ids){0};
     const kl_ids wired = hiding & KL_HIDE_WIRES ? draw_gates(&h, KL_HIDE_WIRES) : (kl_ids){0};
     prepare(&h, hiding);
@@ -289,8 +291,7 @@ kl_status kl_camouflage(kl_locking *locking, kl_hiding hiding, kl_error *err)
     if (netlist->pool.failed || locking->pool->failed)
         return kl_no_memory(err);
     if (params->bits && h.bits_left > 0)
-        return kl_fail_at(err, netlist->path, 0, "has room for %zu key bits of this kind, not %zu",
-                          params->bits - h.bits_left, params->bits);
+        return kl_lock_refuse_size(locking, params->bits - h.bits_left, err);
     shuffle_keys(&h, first_port, first_bit);
     return locking->pool->failed ? kl_no_memory(err) : KL_OK;
 }

@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "locks/place.h"
+
 /* A search for nearby nets looks at this many connections at most, which bounds the cost of a
  * net with thousands of readers. */
 enum { NEAR_HOPS = 4, NEAR_EFFORT = 4096 };
@@ -26,11 +28,13 @@ static void rank_nets(const kl_netlist *netlist, kl_decoys *decoys, kl_pool *poo
 {
     double *times = KL_NEW(pool, double, netlist->gates.count);
     arrival *arrivals = KL_NEW(pool, arrival, netlist->gates.count);
+    const bool *usable = kl_lock_usable_nets(netlist, pool);
     if (pool->failed)
         return;
     size_t count = 0;
     for (size_t i = 0; i < netlist->inputs.count; i++)
-        arrivals[count++] = (arrival){0, netlist->inputs.at[i]};
+        if (usable[netlist->inputs.at[i]])
+            arrivals[count++] = (arrival){0, netlist->inputs.at[i]};
     for (size_t i = 0; i < netlist->order.count; i++) {
         const kl_net net = netlist->order.at[i];
         if (netlist->gates.at[net].width == 0)
@@ -38,7 +42,8 @@ static void rank_nets(const kl_netlist *netlist, kl_decoys *decoys, kl_pool *poo
         for (uint32_t pin = 0; pin < netlist->gates.at[net].width; pin++)
             times[net] = fmax(times[net], times[kl_fanins(netlist, net)[pin]]);
         times[net] += 0.01 - log(1 - kl_random_unit(decoys->random));
-        arrivals[count++] = (arrival){times[net], net};
+        if (usable[net])
+            arrivals[count++] = (arrival){times[net], net};
     }
     qsort(arrivals, count, sizeof *arrivals, compare_arrivals);
     memset(decoys->rank, 0xff, netlist->gates.count * sizeof *decoys->rank);

@@ -10,7 +10,7 @@ typedef struct {
     kl_random *random;
     bool near;
     kl_net *by_rank;
-    uint32_t *rank;        /* KL_NONE for nets that are never decoys: keys and constants */
+    uint32_t *rank;        /* KL_NONE for nets that a lock may not use */
     uint32_t *first;       /* each net's fan-ins and readers lie from first[net] to ... */
     kl_net *neighbours;    /* ... first[net + 1] */
     uint32_t *seen, round; /* a net is in `ball` where it was seen in this round */
