@@ -155,8 +155,10 @@ void kl_compute_rows(kl_compute *compute, size_t rows, kl_row_work *work, const 
 
 #define DIMS(pair) ((dnnl_dims_t){(pair)[0], (pair)[1]})
 
-/* oneDNN 2 and 3 differ in the next two functions alone. */
+/* oneDNN 2 and 3 differ in this section alone. */
 #if DNNL_VERSION_MAJOR < 3
+typedef const dnnl_memory_desc_t *layout_handle;
+
 static dnnl_status_t describe_product(dnnl_primitive_desc_t *plan, dnnl_engine_t engine,
                                       const shape *wanted, dnnl_primitive_attr_t attributes)
 {
@@ -178,6 +180,8 @@ static bool append_finish(lane *own, dnnl_post_ops_t steps, const shape *wanted)
             succeeds(own, dnnl_post_ops_append_eltwise(steps, 1, dnnl_eltwise_relu, 0, 0)));
 }
 #else
+typedef const_dnnl_memory_desc_t layout_handle;
+
 static dnnl_status_t describe_product(dnnl_primitive_desc_t *plan, dnnl_engine_t engine,
                                       const shape *wanted, dnnl_primitive_attr_t attributes)
 {
@@ -208,8 +212,7 @@ static bool add_operands(lane *own, dnnl_engine_t engine, dnnl_primitive_desc_t 
     for (int i = 0; i < OPERANDS; i++) {
         if (i == BIAS && !made->shape.sizes[BIAS][0])
             continue;
-        const __auto_type layout =
-            dnnl_primitive_desc_query_md(plan, dnnl_query_exec_arg_md, roles[i]);
+        layout_handle layout = dnnl_primitive_desc_query_md(plan, dnnl_query_exec_arg_md, roles[i]);
         void *room =
             i == SCRATCH ? KL_NEW(&own->pool, char, dnnl_memory_desc_get_size(layout)) : NULL;
         made->operands[i].arg = roles[i];

@@ -10,7 +10,7 @@
  * To work tile by tile in a parallel region of your own, give each thread a one-thread compute. */
 typedef struct kl_compute kl_compute;
 
-#define KL_COMPUTE(name) KL_AUTO(kl_compute_free) kl_compute *name = NULL
+#define KL_COMPUTE(name) KL_AUTO(kl_compute_free) kl_compute *(name) = NULL
 
 kl_status kl_compute_new(int threads, kl_compute **compute, kl_error *err);
 void kl_compute_free(kl_compute **compute);

@@ -186,14 +186,11 @@ KL_INLINE void normalise_row_backward(const pass *p, size_t row, float mean, flo
     }
     const float offset = mean_product(scaled, 0, NULL, 0, width);
     const float slope = mean_product(scaled, 0, x, mean, width) * gain * gain;
-    if (p->store == KL_ADD) {
+    const bool add = p->store == KL_ADD;
 #pragma omp simd
-        for (size_t i = 0; i < width; i++)
-            dx[i] += scaled[i] - offset - slope * (x[i] - mean);
-    } else {
-#pragma omp simd
-        for (size_t i = 0; i < width; i++)
-            dx[i] = scaled[i] - offset - slope * (x[i] - mean);
+    for (size_t i = 0; i < width; i++) {
+        const float before = dx[i];
+        dx[i] = (add ? before : 0) + scaled[i] - offset - slope * (x[i] - mean);
     }
 }
 

@@ -14,7 +14,10 @@ static const kl_trainer *const trainers[] = {KL_TRAINERS(ADDRESS) NULL};
 
 const kl_trainer *kl_trainer_at(size_t index)
 {
-    return index < KL_COUNT(trainers) ? trainers[index] : NULL;
+    const kl_trainer *const *trainer = trainers;
+    while (*trainer && index-- > 0)
+        trainer++;
+    return *trainer;
 }
 
 const kl_trainer *kl_trainer_find(const char *name)
