@@ -329,18 +329,14 @@ kl_status kl_gnn_forward(kl_gnn_pass *pass, const kl_gnn_graph *graph, uint64_t 
     return run_rounds(pass, seed, NULL, NULL, err);
 }
 
-void kl_gnn_replay(kl_gnn_pass *pass)
-{
-    for (int index = 0; index < pass->model->shape.rounds; index++)
-        round_forward(pass, index);
-}
-
 static double round_loss(const kl_gnn_pass *pass, int index, const uint32_t *labels, float weight)
 {
     const kl_sites *sites = pass->graph->sites;
     const float *scores = pass->tape->rounds[index].scores;
     float *dscores =
         memset(pass->tape->gradients.scores, 0, sites->options.count * sizeof *dscores);
+    if (index + 1 < pass->model->shape.rounds)
+        weight *= EARLY_ROUND_WEIGHT;
     double loss = 0;
     for (size_t i = 0; i < sites->sites.count; i++) {
         const kl_site *site = &sites->sites.at[i];
@@ -353,12 +349,20 @@ static double round_loss(const kl_gnn_pass *pass, int index, const uint32_t *lab
 
 double kl_gnn_backward(kl_gnn_pass *pass, const uint32_t *labels, float weight)
 {
-    const int last = pass->model->shape.rounds - 1;
     double loss = 0;
-    for (int index = last; index >= 0; index--) {
-        loss +=
-            round_loss(pass, index, labels, index == last ? weight : weight * EARLY_ROUND_WEIGHT);
+    for (int index = pass->model->shape.rounds; index-- > 0;) {
+        loss += round_loss(pass, index, labels, weight);
         round_backward(pass, index);
+    }
+    return loss;
+}
+
+double kl_gnn_replay(kl_gnn_pass *pass, const uint32_t *labels, float weight)
+{
+    double loss = 0;
+    for (int index = 0; index < pass->model->shape.rounds; index++) {
+        round_forward(pass, index);
+        loss += round_loss(pass, index, labels, weight);
     }
     return loss;
 }

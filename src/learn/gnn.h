@@ -35,13 +35,13 @@ kl_status kl_gnn_infer(kl_gnn_pass *pass, const kl_gnn_graph *graph, uint64_t se
 kl_status kl_gnn_forward(kl_gnn_pass *pass, const kl_gnn_graph *graph, uint64_t seed,
                          kl_error *err);
 
-/* Repeats the last forward pass on the evidence that it saw: the function that the backward pass
- * differentiates. */
-void kl_gnn_replay(kl_gnn_pass *pass);
-
 /* After a forward pass, adds to the model's gradients, and returns the loss: the cross-entropy of
  * all rounds, summed over the sites, times `weight`. `labels` holds each site's right option, or
  * KL_NONE to leave the site out. */
 double kl_gnn_backward(kl_gnn_pass *pass, const uint32_t *labels, float weight);
+
+/* Repeats the last forward pass on the evidence that it saw, and returns the same loss. This is
+ * the function that the backward pass differentiates. */
+double kl_gnn_replay(kl_gnn_pass *pass, const uint32_t *labels, float weight);
 
 #endif
