@@ -7,7 +7,7 @@
 
 typedef struct {
     kl_params *params;
-    char prefix[32], name[64];
+    char prefix[48], name[96];
 } scope;
 
 static const char *named(scope *s, const char *name)
