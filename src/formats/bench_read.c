@@ -1,17 +1,12 @@
 #include "formats/bench.h"
 
 #include <ctype.h>
-#include <string.h>
-
-typedef struct {
-    const char *text;
-    int length;
-} word;
 
 typedef struct {
     const char *at;
     size_t line;
     kl_netlist *netlist;
+    kl_camo *camo;
     kl_pool *scratch;
     kl_ids arguments;
     kl_error *err;
@@ -20,7 +15,6 @@ typedef struct {
 enum { DFFRSE_PINS = 5 };
 
 #define REFUSE(r, ...) kl_fail_at((r)->err, (r)->netlist->path, (r)->line, __VA_ARGS__)
-#define QUOTE(w) KL_MIN((w).length, 200), (w).text
 
 static void skip_blanks(reader *r)
 {
@@ -37,19 +31,14 @@ static bool take(reader *r, char wanted)
     return true;
 }
 
-static word take_word(reader *r)
+static kl_word take_word(reader *r)
 {
     static const bool ends[256] = {['('] = 1, [')'] = 1, [','] = 1, ['='] = 1, ['#'] = 1};
     skip_blanks(r);
     const char *start = r->at;
     while ((unsigned char)*r->at > ' ' && !ends[(unsigned char)*r->at])
         r->at++;
-    return (word){start, (int)(r->at - start)};
-}
-
-static bool spells(word w, const char *text)
-{
-    return strlen(text) == (size_t)w.length && strncasecmp(w.text, text, w.length) == 0;
+    return (kl_word){start, (size_t)(r->at - start)};
 }
 
 /* Steps over a comment and the line break, which is LF, CRLF or CR. */
@@ -67,20 +56,16 @@ static bool take_line_end(reader *r)
 static kl_status expected(reader *r, const char *what)
 {
     skip_blanks(r);
-    const word found = {r->at, (int)strcspn(r->at, "\r\n")};
+    const kl_word found = {r->at, strcspn(r->at, "\r\n")};
     if (found.length)
-        return REFUSE(r, "expected %s but found '%.*s'", what, QUOTE(found));
+        return REFUSE(r, "expected %s but found '%.*s'", what, KL_QUOTE(found));
     return REFUSE(r, "expected %s but the %s", what, *r->at ? "line ends" : "file is cut short");
 }
 
-static kl_status mention(reader *r, word name, kl_net *net)
+static kl_status mention(reader *r, kl_word name, kl_net *net)
 {
     *net = kl_netlist_mention(r->netlist, name.text, name.length, r->line);
-    if (*net == KL_NONE)
-        return kl_no_memory(r->err);
-    if (*net >= KL_MAX_NETS)
-        return REFUSE(r, "more than the limit of %d nets", KL_MAX_NETS);
-    return KL_OK;
+    return kl_check_size(r->netlist, r->line, r->err);
 }
 
 /* Reads `a, b, c)`. Wide gates are sometimes wrapped after a comma. */
@@ -92,7 +77,7 @@ static kl_status read_arguments(reader *r)
     do {
         while (r->arguments.count && take_line_end(r))
             ;
-        const word name = take_word(r);
+        const kl_word name = take_word(r);
         if (!name.length)
             return expected(r, "a net name");
         kl_net net;
@@ -103,16 +88,6 @@ static kl_status read_arguments(reader *r)
     return take(r, ')') ? KL_OK : expected(r, "',' or ')'");
 }
 
-static kl_status claim_driver(reader *r, kl_net net)
-{
-    kl_gate *gate = &r->netlist->gates.at[net];
-    if (gate->kind != KL_UNDRIVEN)
-        return REFUSE(r, "net '%s' has two drivers (the first is on line %u)",
-                      kl_net_name(r->netlist, net), gate->line);
-    gate->line = (uint32_t)r->line;
-    return KL_OK;
-}
-
 static kl_status read_ports(reader *r, bool inputs)
 {
     KL_TRY(read_arguments(r));
@@ -121,7 +96,7 @@ static kl_status read_ports(reader *r, bool inputs)
     for (size_t i = 0; i < r->arguments.count; i++) {
         const kl_net net = r->arguments.at[i];
         if (inputs) {
-            KL_TRY(claim_driver(r, net));
+            KL_TRY(kl_claim_driver(r->netlist, net, r->line, r->err));
             kl_netlist_declare_input(r->netlist, net, KL_INPUT);
         } else {
             kl_netlist_declare_output(r->netlist, net, r->netlist->gates.at[net].name);
@@ -130,40 +105,27 @@ static kl_status read_ports(reader *r, bool inputs)
     return KL_OK;
 }
 
-static kl_kind kind_named(word name)
-{
-    for (kl_kind kind = KL_STATE; kind < KL_KIND_COUNT; kind++)
-        if (toupper((unsigned char)*name.text) == *kl_kind_name(kind) &&
-            spells(name, kl_kind_name(kind)))
-            return kind;
-    if (spells(name, "BUFF"))
-        return KL_BUF;
-    if (spells(name, "INV"))
-        return KL_NOT;
-    return spells(name, "DFFRSE") ? KL_STATE : KL_UNDRIVEN;
-}
-
-static kl_status define_lut(reader *r, kl_net net, word digits)
+static kl_status define_lut(reader *r, kl_net net, kl_word digits)
 {
     const size_t width = r->arguments.count;
     if (width > KL_MAX_LUT_WIDTH)
         return REFUSE(r, "a LUT has %zu inputs; the limit is %d", width, KL_MAX_LUT_WIDTH);
     if (digits.length < 3 || strncasecmp(digits.text, "0x", 2) != 0)
         return REFUSE(r, "expected a table such as 0x8 after LUT");
-    uint64_t table[1 << (KL_MAX_LUT_WIDTH - 6)];
+    uint64_t table[KL_MAX_TABLE_WORDS];
     memset(table, 0, kl_table_words(width) * sizeof *table);
     for (size_t row = 0, i = digits.length - 1; i >= 2; i--, row += 4) {
         const int digit = tolower((unsigned char)digits.text[i]);
         if (!isxdigit(digit))
-            return REFUSE(r, "the table '%.*s' is not hexadecimal", QUOTE(digits));
+            return REFUSE(r, "the table '%.*s' is not hexadecimal", KL_QUOTE(digits));
         const uint64_t value = isdigit(digit) ? digit - '0' : digit - 'a' + 10;
         if (!value)
             continue;
         if ((row + 63 - __builtin_clzll(value)) >> width)
-            return REFUSE(r, "the table '%.*s' is too long for %zu inputs", QUOTE(digits), width);
+            return REFUSE(r, "the table '%.*s' is too long for %zu inputs", KL_QUOTE(digits), width);
         table[row / 64] |= value << (row % 64);
     }
-    kl_netlist_define_lut(r->netlist, net, table, r->arguments.at, width);
+    kl_netlist_define_table(r->netlist, net, table, r->arguments.at, width);
     return KL_OK;
 }
 
@@ -178,33 +140,38 @@ static kl_status define_flop(reader *r, kl_net net)
     return KL_OK;
 }
 
-static kl_status check_width(reader *r, word name, kl_kind kind)
+static kl_status check_width(reader *r, kl_word name, kl_kind kind)
 {
     const size_t width = r->arguments.count;
     if (kind >= KL_AND && kind <= KL_XNOR)
-        return width ? KL_OK : REFUSE(r, "%.*s has no inputs", QUOTE(name));
+        return width ? KL_OK : REFUSE(r, "%.*s has no inputs", KL_QUOTE(name));
     size_t wanted = kind == KL_MUX ? 3 : kind != KL_CONST0 && kind != KL_CONST1;
-    if (kind == KL_STATE && spells(name, "DFFRSE"))
+    if (kind == KL_STATE && kl_word_is_any_case(name, "DFFRSE"))
         wanted = DFFRSE_PINS;
     if (kind != KL_LUT && width != wanted)
-        return REFUSE(r, "%.*s takes %zu input%s, not %zu", QUOTE(name), wanted,
+        return REFUSE(r, "%.*s takes %zu input%s, not %zu", KL_QUOTE(name), wanted,
                       wanted == 1 ? "" : "s", width);
     return KL_OK;
 }
 
-static kl_status read_gate(reader *r, word target)
+static kl_status read_gate(reader *r, kl_word target)
 {
     kl_net net;
     KL_TRY(mention(r, target, &net));
-    KL_TRY(claim_driver(r, net));
-    const word name = take_word(r);
+    KL_TRY(kl_claim_driver(r->netlist, net, r->line, r->err));
+    const kl_word name = take_word(r);
     if (!name.length)
         return expected(r, "a gate");
-    const kl_kind kind = kind_named(name);
+    kl_camo_cell *camo = kl_camo_find(r->camo, name);
+    if (camo) {
+        KL_TRY(take(r, '(') ? read_arguments(r) : expected(r, "'('"));
+        return kl_camo_place(r->camo, camo, r->netlist, net, r->arguments.at, r->arguments.count, r->err);
+    }
+    const kl_kind kind = kl_word_is_any_case(name, "DFFRSE") ? KL_STATE : kl_kind_named(name);
     if (kind == KL_UNDRIVEN)
-        return REFUSE(r, "unknown gate '%.*s'%s", QUOTE(name),
-                      spells(name, "DELAY") ? ": a timing lock has no logic function" : "");
-    const word digits = kind == KL_LUT ? take_word(r) : (word){0};
+        return REFUSE(r, "unknown gate '%.*s'%s", KL_QUOTE(name),
+                      kl_word_is_any_case(name, "DELAY") ? ": a timing lock has no logic function" : "");
+    const kl_word digits = kind == KL_LUT ? take_word(r) : (kl_word){0};
     r->arguments.count = 0;
     if (take(r, '('))
         KL_TRY(read_arguments(r));
@@ -219,12 +186,12 @@ static kl_status read_gate(reader *r, word target)
     return KL_OK;
 }
 
-static kl_status read_statement(reader *r, word first)
+static kl_status read_statement(reader *r, kl_word first)
 {
     if (take(r, '='))
         return read_gate(r, first);
-    const bool input = spells(first, "INPUT");
-    if (input || spells(first, "OUTPUT"))
+    const bool input = kl_word_is_any_case(first, "INPUT");
+    if (input || kl_word_is_any_case(first, "OUTPUT"))
         return take(r, '(') ? read_ports(r, input) : expected(r, "'('");
     r->at = first.text;
     return expected(r, "INPUT(net), OUTPUT(net) or net = GATE(...)");
@@ -241,12 +208,12 @@ static void define_supplies(kl_netlist *netlist)
     }
 }
 
-kl_status kl_bench_parse(const kl_text *text, kl_netlist *netlist, kl_error *err)
+kl_status kl_bench_parse(const kl_text *text, kl_camo *camo, kl_netlist *netlist, kl_error *err)
 {
     KL_SCRATCH(scratch);
-    reader r = {.at = text->bytes, .line = 1, .netlist = netlist, .scratch = &scratch, .err = err};
+    reader r = {text->bytes, 1, netlist, camo, &scratch, .err = err};
     while (*r.at) {
-        const word first = take_word(&r);
+        const kl_word first = take_word(&r);
         if (first.length)
             KL_TRY(read_statement(&r, first));
         if (!take_line_end(&r) && *r.at)

@@ -1,73 +1,76 @@
 #include "formats/bench.h"
 
-#include <string.h>
-
-static void print_net(const kl_netlist *netlist, kl_net net, FILE *stream)
+/* Tools disagree on the order of a MUX's pins. It stays only in a locked netlist, where the field's
+ * attacks expect it, and only if it was no library cell. */
+static size_t lower_gates(kl_draft *draft)
 {
-    const char *name = kl_net_name(netlist, net);
-    char made_up[48];
-    for (unsigned attempt = 0; !name; attempt++) {
-        const int length = snprintf(made_up, sizeof made_up, "n%u_%u", net, attempt);
-        if (kl_names_find(&netlist->names, made_up, length) == KL_NONE)
-            name = made_up;
+    kl_netlist *netlist = &draft->netlist;
+    const bool keep_muxes = netlist->keys.count && !draft->options->plain_gates;
+    const size_t original = netlist->gates.count;
+    size_t muxes = 0;
+    for (kl_net net = 0; net < netlist->gates.count; net++) {
+        const kl_gate gate = netlist->gates.at[net];
+        const bool kept = keep_muxes && gate.kind == KL_MUX && net < original &&
+                          (gate.cell == KL_NO_CELL ||
+                           netlist->gates.at[kl_fanins(netlist, net)[0]].kind == KL_KEY);
+        muxes += kept;
+        if (gate.kind >= KL_MUX && !kept)
+            kl_lower_table(&draft->lowering, net);
+        /* ABC reads an XOR of two inputs only. */
+        const kl_kind kind = netlist->gates.at[net].kind;
+        if (kind == KL_XOR || kind == KL_XNOR)
+            kl_lower_wide(&draft->lowering, net, 2);
     }
-    fputs(name, stream);
+    return muxes;
+}
+
+static void print_call(const kl_netlist *netlist, const char *kind, const kl_net *fanins,
+                       size_t width, FILE *stream)
+{
+    fputs(kind, stream);
+    for (size_t pin = 0; pin < width; pin++) {
+        fputs(pin ? ", " : "(", stream);
+        fputs(kl_net_name(netlist, fanins[pin]), stream);
+    }
+    fputs(width ? ")\n" : "\n", stream);
 }
 
 static void print_gate(const kl_netlist *netlist, kl_net net, FILE *stream)
 {
     const kl_gate *gate = &netlist->gates.at[net];
-    print_net(netlist, net, stream);
-    if (gate->kind == KL_CONST0 || gate->kind == KL_CONST1) {
-        fputs(gate->kind == KL_CONST0 ? " = gnd\n" : " = vdd\n", stream);
-        return;
-    }
-    fprintf(stream, " = %s", kl_kind_name(gate->kind));
-    if (gate->kind == KL_LUT) {
-        fputs(" 0x", stream);
-        for (size_t digit = gate->width < 2 ? 1 : (size_t)1 << (gate->width - 2); digit-- > 0;)
-            fprintf(stream, "%x",
-                    (unsigned)(kl_table(netlist, net)[digit / 16] >> (digit % 16 * 4) & 15));
-        fputc(' ', stream);
-    }
-    fputc('(', stream);
-    for (uint32_t pin = 0; pin < gate->width; pin++) {
-        fputs(pin ? ", " : "", stream);
-        print_net(netlist, kl_fanins(netlist, net)[pin], stream);
-    }
-    fputs(")\n", stream);
+    const kl_kind kind = gate->width == 1 ? KL_BUF + kl_is_inverting(gate->kind) : gate->kind;
+    fputs(kl_net_name(netlist, net), stream);
+    fputs(" = ", stream);
+    print_call(netlist, kind == KL_CONST0 ? "gnd" : kind == KL_CONST1 ? "vdd" : kl_kind_name(kind),
+               kl_fanins(netlist, net), gate->width, stream);
 }
 
-kl_status kl_bench_print(const kl_netlist *netlist, FILE *stream, kl_error *err)
+kl_status kl_bench_print(kl_draft *draft, FILE *stream, kl_error *err)
 {
-    KL_SCRATCH(scratch);
-    bool *buffered = KL_NEW(&scratch, bool, netlist->names.texts.count);
-    if (scratch.failed)
-        return kl_no_memory(err);
-    for (size_t i = 0; i < netlist->input_ports.count; i++) {
-        fputs("INPUT(", stream);
-        print_net(netlist, netlist->input_ports.at[i], stream);
-        fputs(")\n", stream);
-    }
+    static const kl_dialect dialect = {.forbidden = "(),=#", .shared_ports = true};
+    const kl_netlist *netlist = &draft->netlist;
+    kl_draft_drop_controls(draft, false);
+    if (lower_gates(draft))
+        kl_notify(draft->options, draft->path,
+                  "MUX(s, a, b) is s ? b : a, which ABC reads reversed; --plain-gates avoids it");
+    KL_TRY(kl_draft_spell(draft, &dialect, err));
+
+    kl_draft_print_notes(draft, "# ", stream);
+    for (size_t i = 0; i < netlist->input_ports.count; i++)
+        print_call(netlist, "INPUT", &netlist->input_ports.at[i], 1, stream);
     for (size_t i = 0; i < netlist->output_ports.count; i++)
-        fprintf(stream, "OUTPUT(%s)\n", kl_output_name(netlist, i));
+        print_call(netlist, "OUTPUT", &netlist->output_ports.at[i].net, 1, stream);
+    size_t initialised = 0;
     for (size_t i = 0; i < netlist->flops.count; i++) {
-        print_net(netlist, netlist->flops.at[i].q, stream);
-        fputs(" = DFF(", stream);
-        print_net(netlist, netlist->flops.at[i].d, stream);
-        fputs(")\n", stream);
+        initialised += netlist->flops.at[i].initial >= 0;
+        fputs(kl_net_name(netlist, netlist->flops.at[i].q), stream);
+        print_call(netlist, " = DFF", &netlist->flops.at[i].d, 1, stream);
     }
+    if (initialised)
+        kl_notify(draft->options, draft->path,
+                  "the format has no initial values, so %zu flip-flops lose theirs", initialised);
     for (kl_net net = 0; net < netlist->gates.count; net++)
         if (kl_is_gate(netlist->gates.at[net].kind))
             print_gate(netlist, net, stream);
-    for (size_t i = 0; i < netlist->output_ports.count; i++) {
-        const kl_port port = netlist->output_ports.at[i];
-        if (port.name != netlist->gates.at[port.net].name && !buffered[port.name]) {
-            buffered[port.name] = true;
-            fprintf(stream, "%s = BUF(", kl_output_name(netlist, i));
-            print_net(netlist, port.net, stream);
-            fputs(")\n", stream);
-        }
-    }
     return KL_OK;
 }

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "netlist/lower.h"
+#include "netlist/mapping.h"
 
 static double gate_area(const kl_gate *gate)
 {
@@ -24,14 +25,28 @@ static double sum_of_gates(const kl_netlist *netlist)
     return area;
 }
 
+static double sum_of_cells(kl_netlist *netlist)
+{
+    KL_SCRATCH(scratch);
+    kl_mapping mapping = {0};
+    kl_error err;
+    double area = kl_netlist_map(netlist, &scratch, &mapping, &err) == KL_OK ? 0 : NAN;
+    for (size_t i = 0; i < mapping.instances.count; i++)
+        area += mapping.instances.at[i].cell->area;
+    return area;
+}
+
 double kl_netlist_area(const kl_netlist *netlist)
 {
-    if (!netlist->tables.count)
+    const bool in_cells = netlist->library && netlist->library->has_areas;
+    if (!in_cells && !netlist->tables.count)
         return sum_of_gates(netlist);
     KL_NETLIST(plain);
     kl_error err;
     if (kl_netlist_copy(netlist, &plain, &err) != KL_OK)
         return NAN;
+    if (in_cells)
+        return sum_of_cells(&plain);
     kl_lowering lowering = {.netlist = &plain};
     for (kl_net net = 0; net < plain.gates.count; net++)
         if (plain.gates.at[net].kind == KL_LUT)

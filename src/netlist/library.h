@@ -7,7 +7,9 @@
 #include "netlist/netlist.h"
 
 /* Stands for a flip-flop's stored bit among the pins of a function. */
-enum { KL_STATE_PIN = KL_NONE - 1 };
+#define KL_STATE_PIN (KL_NONE - 1)
+
+enum { KL_MAX_CELL_PINS = 256 };
 
 /* One gate over a cell's pins. A kind of KL_UNDRIVEN means that there is none. */
 typedef struct {
@@ -62,6 +64,22 @@ uint32_t kl_library_mark(const kl_library *library, const kl_cell *cell);
 
 /* KL_NONE where the cell has no such pin. */
 uint32_t kl_cell_pin(const kl_cell *cell, const char *name);
+
+size_t kl_cell_count_pins(const kl_cell *cell, kl_pin_role role);
+
+/* The output that gives the stored bit, for KL_BUF, or its inverse, for KL_NOT; or KL_NONE. */
+uint32_t kl_cell_state_pin(const kl_cell *cell, kl_kind kind);
+
+/* The output of a cell that may serve as a new gate: one that stores nothing and has one output,
+ * which depends on all its inputs. NULL for any other. */
+const kl_pin *kl_cell_sole_output(const kl_cell *cell);
+
+/* kl_netlist_add with a mark. */
+kl_net kl_add_marked(kl_netlist *netlist, kl_kind kind, const kl_net *fanins, size_t width,
+                     uint32_t mark);
+
+/* Steps a flip-flop's pin back over an inverter inside its cell, and says whether it did. */
+bool kl_absorb_inverter(const kl_netlist *netlist, kl_net *pin);
 
 /* Whether the gate of `net` is `function`, with its fan-ins on the function's pins. */
 bool kl_gate_computes(const kl_netlist *netlist, kl_net net, const kl_function *function);

@@ -28,14 +28,19 @@ typedef enum {
     KL_KIND_COUNT,
 } kl_kind;
 
-enum { KL_MAX_LUT_WIDTH = 16, KL_MAX_NETS = 50 * 1000 * 1000 };
+enum { KL_MAX_LUT_WIDTH = 16 };
+
+/* The fuzzers lower it, to stay within their memory. */
+#ifndef KL_MAX_NETS
+#define KL_MAX_NETS (50 * 1000 * 1000)
+#endif
 
 /* What a gate or flip-flop was in the user's file: KL_FIRST_CELL + n is the library's cell n.
  * Writers check the mark against the gate, so an edit need not mind it. */
 enum {
     KL_NO_CELL,
     KL_WIRING,    /* a plain connection or constant, as in `assign a = b` */
-    KL_FLOP_PART, /* logic inside a flip-flop's cell */
+    KL_FLOP_PART, /* logic inside a flip-flop's cell, before its stored bit */
     KL_FIRST_CELL,
 };
 
@@ -183,6 +188,12 @@ static inline bool kl_is_gate(kl_kind kind)
 static inline bool kl_is_inverting(kl_kind kind)
 {
     return kind == KL_NOT || kind == KL_NAND || kind == KL_NOR || kind == KL_XNOR;
+}
+
+/* The gate from BUF to XNOR with the inverse output. */
+static inline kl_kind kl_opposite_kind(kl_kind kind)
+{
+    return kl_is_inverting(kind) ? kind - 1 : kind + 1;
 }
 
 /* In capitals, as BENCH spells it. */

@@ -7,11 +7,8 @@
 static bool may_shuffle(const kl_netlist *netlist, const kl_gate *gate)
 {
     const kl_cell *cell = kl_library_marked(netlist->library, gate->cell);
-    size_t outputs = 0;
-    for (size_t pin = 0; cell && pin < cell->pins.count; pin++)
-        outputs += cell->pins.at[pin].role == KL_PIN_OUTPUT;
     return gate->kind >= KL_AND && gate->kind <= KL_XNOR && gate->cell != KL_FLOP_PART &&
-           outputs <= 1;
+           !(cell && (cell->stores || kl_cell_count_pins(cell, KL_PIN_OUTPUT) > 1));
 }
 
 kl_status kl_netlist_scrub(const kl_netlist *netlist, kl_random *random, kl_netlist *scrubbed,

@@ -9,6 +9,16 @@ uint64_t kl_table_of_pin(size_t pin, size_t word)
     return pin < 6 ? low[pin] : -(uint64_t)(word >> (pin - 6) & 1);
 }
 
+uint64_t kl_table_of_kind(kl_kind kind, size_t width, size_t word)
+{
+    uint64_t rows = kl_table_of_pin(0, word);
+    for (size_t pin = 1; pin < width; pin++) {
+        const uint64_t next = kl_table_of_pin(pin, word);
+        rows = kind <= KL_NAND ? rows & next : kind <= KL_NOR ? rows | next : rows ^ next;
+    }
+    return (kl_is_inverting(kind) ? ~rows : rows) & kl_table_mask(width);
+}
+
 void kl_table_fix(uint64_t *table, size_t width, size_t pin, bool value)
 {
     const size_t below = ((size_t)1 << pin) - 1;
@@ -32,18 +42,11 @@ static bool depends_on(const uint64_t *table, size_t width, size_t pin)
     return false;
 }
 
-/* Whether the table is that of AND, OR or XOR, with `flip` applied to its output. */
-static bool is_plain(const uint64_t *table, size_t width, kl_kind kind, uint64_t flip)
+static bool is_table_of(const uint64_t *table, size_t width, kl_kind kind)
 {
-    for (size_t word = 0; word < kl_table_words(width); word++) {
-        uint64_t rows = kl_table_of_pin(0, word);
-        for (size_t pin = 1; pin < width; pin++) {
-            const uint64_t next = kl_table_of_pin(pin, word);
-            rows = kind == KL_AND ? rows & next : kind == KL_OR ? rows | next : rows ^ next;
-        }
-        if ((rows ^ flip ^ table[word]) & kl_table_mask(width))
+    for (size_t word = 0; word < kl_table_words(width); word++)
+        if (table[word] != kl_table_of_kind(kind, width, word))
             return false;
-    }
     return true;
 }
 
@@ -73,13 +76,9 @@ kl_kind kl_table_reduce(uint64_t *table, uint32_t *pins, size_t *width)
         }
     if (*width == 0)
         return table[0] ? KL_CONST1 : KL_CONST0;
-    if (*width == 1)
-        return table[0] & 1 ? KL_NOT : KL_BUF;
-    for (kl_kind kind = KL_AND; kind <= KL_XOR; kind += 2) {
-        const bool inverted = table[0] & 1;
-        if (is_plain(table, *width, kind, -(uint64_t)inverted))
-            return kind + inverted;
-    }
+    for (kl_kind kind = *width == 1 ? KL_BUF : KL_AND; kind <= KL_XNOR; kind++)
+        if (is_table_of(table, *width, kind))
+            return kind;
     return *width == 3 && order_as_mux(table[0], pins) ? KL_MUX : KL_LUT;
 }
 

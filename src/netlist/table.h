@@ -15,6 +15,9 @@ static inline uint64_t kl_table_mask(size_t width)
 /* One word of the table of input `pin` itself. */
 uint64_t kl_table_of_pin(size_t pin, size_t word);
 
+/* One word of the table of a gate from BUF to XNOR. */
+uint64_t kl_table_of_kind(kl_kind kind, size_t width, size_t word);
+
 /* Holds a pin at `value` and removes it, so that the pins above move down. */
 void kl_table_fix(uint64_t *table, size_t width, size_t pin, bool value);
 
