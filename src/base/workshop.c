@@ -12,7 +12,8 @@
 kl_status kl_workshop_open(kl_workshop *shop, kl_error *err)
 {
     const char *parent = getenv("TMPDIR");
-    char *folder = kl_pool_printf(&shop->pool, "%s/keylens-XXXXXX", parent && *parent ? parent : "/tmp");
+    char *folder =
+        kl_pool_printf(&shop->pool, "%s/keylens-XXXXXX", parent && *parent ? parent : "/tmp");
     if (!folder)
         return kl_no_memory(err);
     shop->folder = mkdtemp(folder);

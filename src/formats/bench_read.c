@@ -122,7 +122,8 @@ static kl_status define_lut(reader *r, kl_net net, kl_word digits)
         if (!value)
             continue;
         if ((row + 63 - __builtin_clzll(value)) >> width)
-            return REFUSE(r, "the table '%.*s' is too long for %zu inputs", KL_QUOTE(digits), width);
+            return REFUSE(r, "the table '%.*s' is too long for %zu inputs", KL_QUOTE(digits),
+                          width);
         table[row / 64] |= value << (row % 64);
     }
     kl_netlist_define_table(r->netlist, net, table, r->arguments.at, width);
@@ -165,12 +166,14 @@ static kl_status read_gate(reader *r, kl_word target)
     kl_camo_cell *camo = kl_camo_find(r->camo, name);
     if (camo) {
         KL_TRY(take(r, '(') ? read_arguments(r) : expected(r, "'('"));
-        return kl_camo_place(r->camo, camo, r->netlist, net, r->arguments.at, r->arguments.count, r->err);
+        return kl_camo_place(r->camo, camo, r->netlist, net, r->arguments.at, r->arguments.count,
+                             r->err);
     }
     const kl_kind kind = kl_word_is_any_case(name, "DFFRSE") ? KL_STATE : kl_kind_named(name);
     if (kind == KL_UNDRIVEN)
         return REFUSE(r, "unknown gate '%.*s'%s", KL_QUOTE(name),
-                      kl_word_is_any_case(name, "DELAY") ? ": a timing lock has no logic function" : "");
+                      kl_word_is_any_case(name, "DELAY") ? ": a timing lock has no logic function"
+                                                         : "");
     const kl_word digits = kind == KL_LUT ? take_word(r) : (kl_word){0};
     r->arguments.count = 0;
     if (take(r, '('))

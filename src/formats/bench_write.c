@@ -38,10 +38,13 @@ static void print_call(const kl_netlist *netlist, const char *kind, const kl_net
 static void print_gate(const kl_netlist *netlist, kl_net net, FILE *stream)
 {
     const kl_gate *gate = &netlist->gates.at[net];
-    const kl_kind kind = gate->width == 1 ? KL_BUF + kl_is_inverting(gate->kind) : gate->kind;
+    const kl_kind kind = kl_written_kind(gate);
     fputs(kl_net_name(netlist, net), stream);
     fputs(" = ", stream);
-    print_call(netlist, kind == KL_CONST0 ? "gnd" : kind == KL_CONST1 ? "vdd" : kl_kind_name(kind),
+    print_call(netlist,
+               kind == KL_CONST0   ? "gnd"
+               : kind == KL_CONST1 ? "vdd"
+                                   : kl_kind_name(kind),
                kl_fanins(netlist, net), gate->width, stream);
 }
 

@@ -102,7 +102,8 @@ static void define_from_table(reader *r, kl_net net, size_t width, bool value)
     table ^= -(uint64_t)!value;
     kl_netlist *body = &r->module->body;
     kl_netlist_define_table(body, net, &table, r->nets.at, width);
-    if (body->gates.at[net].kind == KL_LUT && (body->gates.at[net].width == 2 || r->rows.count == 1))
+    if (body->gates.at[net].kind == KL_LUT &&
+        (body->gates.at[net].width == 2 || r->rows.count == 1))
         kl_lower_table(&r->lowering, net);
 }
 
@@ -180,7 +181,8 @@ static kl_status read_latch(reader *r)
 {
     const kl_word *words = r->words.at, last = words[r->words.count - 1];
     const bool has_initial = r->words.count % 2 == 0, has_clock = r->words.count >= 5;
-    if (r->words.count < 3 || r->words.count > 6 || (has_initial && !kl_word_in(last, " 0 1 2 3 ")) ||
+    if (r->words.count < 3 || r->words.count > 6 ||
+        (has_initial && !kl_word_in(last, " 0 1 2 3 ")) ||
         (has_clock && !kl_word_in(words[3], " re fe ah al ")))
         return REFUSE(r, "expected .latch INPUT OUTPUT [re|fe|ah|al CLOCK] [0|1|2|3]");
     kl_netlist *body = &r->module->body;

@@ -47,7 +47,8 @@ static void print_gate(kl_draft *draft, kl_net net, FILE *stream)
         print_row(gate->width, '0', inverted ? '1' : '0', stream);
         break;
     case KL_XOR:
-        print_table(draft, &(uint64_t){kl_table_of_kind(gate->kind, gate->width, 0)}, gate->width, stream);
+        print_table(draft, &(uint64_t){kl_table_of_kind(gate->kind, gate->width, 0)}, gate->width,
+                    stream);
         break;
     case KL_MUX:
         print_table(draft, &(uint64_t){KL_MUX_TABLE}, gate->width, stream);

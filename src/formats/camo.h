@@ -1,4 +1,5 @@
-/* Camouflaged cells: each instance becomes a tree of key-selected MUXes over its candidate gates. */
+/* Camouflaged cells: each instance becomes a tree of key-selected MUXes over its candidate gates.
+ */
 #ifndef KL_FORMATS_CAMO_H
 #define KL_FORMATS_CAMO_H
 

@@ -25,7 +25,7 @@ typedef struct {
     kl_netlist body; /* its own ports, gates and flip-flops; not finished */
     kl_ids bits;
     kl_ids inouts;
-    kl_ids starts_at[2]; /* the nets whose initial value is 0, and 1 */
+    kl_ids starts_at[2];        /* the nets whose initial value is 0, and 1 */
     KL_VECTOR(kl_bundle) ports; /* in the order of the header */
     KL_VECTOR(kl_bundle) connections;
     KL_VECTOR(kl_instance) instances;

@@ -110,7 +110,8 @@ static kl_status connect_cell(const flattener *f, const scope *s, const kl_insta
     memset(p->pins, 0xff, p->cell->pins.count * sizeof *p->pins);
     uint32_t pin = KL_NONE;
     for (uint32_t i = 0; i < instance->count; i++) {
-        const kl_bundle wire = share_of(instance, s->module->connections.at[instance->first + i], 1);
+        const kl_bundle wire =
+            share_of(instance, s->module->connections.at[instance->first + i], 1);
         pin = wire.name == KL_NONE ? next_signal_pin(p->cell, pin + 1)
                                    : kl_cell_pin(p->cell, word_of(f, wire.name));
         if (pin == KL_NONE && wire.name != KL_NONE &&
@@ -246,7 +247,8 @@ static kl_status place_camo(flattener *f, const scope *s, const kl_instance *ins
     kl_net fanins[KL_MAX_CELL_PINS], output = KL_NONE;
     size_t width = 0, outputs = 0;
     for (uint32_t i = 0; i < instance->count; i++) {
-        const kl_bundle wire = share_of(instance, s->module->connections.at[instance->first + i], 1);
+        const kl_bundle wire =
+            share_of(instance, s->module->connections.at[instance->first + i], 1);
         const kl_pin_role role = camo_role(f, type, &wire, i);
         if (wire.width != 1 || width == KL_COUNT(fanins))
             return REFUSE(f, s, instance, "each pin of a camouflaged cell needs exactly one wire");

@@ -26,9 +26,9 @@ static format format_named(kl_word suffix)
     static const struct {
         const char *suffix;
         format format;
-    } rows[] = {{".bench", BENCH}, {".v", VERILOG},  {".sv", VERILOG}, {".vg", VERILOG},
-                {".gv", VERILOG},  {".blif", BLIF},  {".eblif", BLIF}, {".aig", AIGER},
-                {".aag", ASCII_AIGER}};
+    } rows[] = {{".bench", BENCH}, {".v", VERILOG},  {".sv", VERILOG},
+                {".vg", VERILOG},  {".gv", VERILOG}, {".blif", BLIF},
+                {".eblif", BLIF},  {".aig", AIGER},  {".aag", ASCII_AIGER}};
     for (size_t i = 0; i < KL_COUNT(rows); i++)
         if (kl_word_is_any_case(suffix, rows[i].suffix))
             return rows[i].format;

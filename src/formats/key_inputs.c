@@ -19,7 +19,7 @@ static bool is_numbered(const char *name, const char *stem)
 
 bool kl_is_usual_key_name(const char *name)
 {
-    static const char *const stems[] = {"keyinput",   "key_input",  "lockingkey",
+    static const char *const stems[] = {"keyinput",    "key_input",  "lockingkey",
                                         "locking_key", "moosic_key", "keyIn_0_"};
     for (size_t i = 0; i < KL_COUNT(stems); i++)
         if (after(name, stems[i]))

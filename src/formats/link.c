@@ -90,8 +90,8 @@ static kl_status choose_top(linker *l)
         }
     }
     if (roots.count > 1 && !wanted)
-        return kl_fail_at(l->err, path, 0, "several modules could be the top (%s); name one with --top",
-                          roots.text);
+        return kl_fail_at(l->err, path, 0,
+                          "several modules could be the top (%s); name one with --top", roots.text);
     if (wanted && all.count > 1)
         return kl_fail_at(l->err, path, 0, "--top names '%s', but the modules are %s", wanted,
                           all.text);
@@ -159,8 +159,8 @@ static kl_status check_instance(linker *l, const kl_module *parent, const kl_ins
             l->first_line = instance->line;
         }
         if (type->cell && type->cell->problem && !type->camo)
-            return kl_fail_at(l->err, path, instance->line,
-                              "cell '%s' cannot be read as logic: %s", name, type->cell->problem);
+            return kl_fail_at(l->err, path, instance->line, "cell '%s' cannot be read as logic: %s",
+                              name, type->cell->problem);
         if (type->module && !type->camo && depth < KL_MAX_NESTING)
             KL_TRY(check_module(l, type->module, depth + 1));
         type->visit = KL_TYPE_CHECKED;
@@ -168,8 +168,8 @@ static kl_status check_instance(linker *l, const kl_module *parent, const kl_ins
     if (type->module && depth + KL_MAX(type->height, 1) > KL_MAX_NESTING)
         return kl_fail_at(l->err, path, instance->line, "modules nest deeper than the limit of %d",
                           KL_MAX_NESTING);
-    l->by_position |= type->cell && instance->count &&
-                      parent->connections.at[instance->first].name == KL_NONE;
+    l->by_position |=
+        type->cell && instance->count && parent->connections.at[instance->first].name == KL_NONE;
     return KL_OK;
 }
 

@@ -94,7 +94,8 @@ static void restore_outputs(kl_netlist *netlist, note_list notes, bool *removabl
     }
 }
 
-/* Drops the added clock and the buffers of renamed outputs, unless something has come to read them. */
+/* Drops the added clock and the buffers of renamed outputs, unless something has come to read them.
+ */
 static kl_status remove_additions(kl_netlist *netlist, bool *removable, kl_pool *pool,
                                   kl_error *err)
 {

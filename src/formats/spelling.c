@@ -4,6 +4,7 @@
 
 #include "formats/key_inputs.h"
 #include "formats/scan.h"
+#include "netlist/library.h"
 #include "netlist/renumber.h"
 
 enum { SHOWN_RENAMINGS = 3 };
@@ -67,11 +68,13 @@ void kl_draft_drop_controls(kl_draft *draft, bool keep_clocks)
     if (clocks)
         kl_notify(draft->options, draft->path,
                   "the format has no clocks or latches, so %zu flip-flops lose theirs; Verilog "
-                  "keeps them", clocks);
+                  "keeps them",
+                  clocks);
     if (resets)
         kl_notify(draft->options, draft->path,
                   "the format has no asynchronous resets, so %zu flip-flops lose theirs; Verilog "
-                  "keeps them", resets);
+                  "keeps them",
+                  resets);
     kl_netlist_drop_unread_parts(netlist, (kl_ids){0});
 }
 
@@ -148,7 +151,8 @@ static void rename_with_note(speller *s, const char *what, kl_net net, const cha
     if (s->renamed++ < SHOWN_RENAMINGS)
         kl_notify(s->draft->options, s->draft->path,
                   "%s '%s' cannot be written as it is and became '%s'; keylens reads it back as "
-                  "it was", what, was, name);
+                  "it was",
+                  what, was, name);
 }
 
 static void spell_source(speller *s, const char *what, kl_net net)
@@ -171,8 +175,10 @@ static void spell_output(speller *s, size_t index)
     const kl_net source = netlist->output_ports.at[index].net;
     const kl_net bearer = name ? kl_netlist_find(netlist, name) : KL_NONE;
     const kl_kind kind = bearer == KL_NONE ? KL_UNDRIVEN : netlist->gates.at[bearer].kind;
-    const bool taken = kind == KL_INPUT || kind == KL_KEY || (bearer != KL_NONE && s->is_output[bearer]);
-    const bool same = bearer == source || (kind == KL_BUF && kl_fanins(netlist, bearer)[0] == source);
+    const bool taken =
+        kind == KL_INPUT || kind == KL_KEY || (bearer != KL_NONE && s->is_output[bearer]);
+    const bool same =
+        bearer == source || (kind == KL_BUF && kl_fanins(netlist, bearer)[0] == source);
     kl_net net = source;
     if (taken && same && s->dialect->shared_ports) {
         net = bearer;
@@ -234,12 +240,14 @@ kl_status kl_draft_spell(kl_draft *draft, const kl_dialect *dialect, kl_error *e
     for (size_t i = 0; i < netlist->flops.count; i++)
         spell_source(&s, "flip-flop", netlist->flops.at[i].q);
     for (kl_net net = 0; !dialect->free_ports && net < netlist->gates.count; net++)
-        if (kl_is_gate(netlist->gates.at[net].kind) && !is_legal(dialect, kl_net_name(netlist, net)))
+        if (kl_is_gate(netlist->gates.at[net].kind) &&
+            !is_legal(dialect, kl_net_name(netlist, net)))
             respell(&s, net, kl_net_name(netlist, net));
     if (!netlist->pool.failed)
         note_keys(draft);
     if (s.renamed > SHOWN_RENAMINGS)
-        kl_notify(draft->options, draft->path, "%zu more names changed; the file's comments list all",
+        kl_notify(draft->options, draft->path,
+                  "%zu more names changed; the file's comments list all",
                   s.renamed - SHOWN_RENAMINGS);
     return netlist->pool.failed ? kl_no_memory(err) : KL_OK;
 }

@@ -40,6 +40,14 @@ kl_status kl_draft_spell(kl_draft *draft, const kl_dialect *dialect, kl_error *e
 /* The module's name, or else the name of the file that it came from. */
 const char *kl_draft_module(kl_draft *draft, const kl_dialect *dialect);
 
+/* A gate of one input is written as BUF or NOT, whatever its kind. */
+static inline kl_kind kl_written_kind(const kl_gate *gate)
+{
+    if (gate->width != 1)
+        return gate->kind;
+    return kl_is_inverting(gate->kind) ? KL_NOT : KL_BUF;
+}
+
 /* One line a note, each after `comment`. */
 void kl_draft_print_notes(const kl_draft *draft, const char *comment, FILE *stream);
 

@@ -79,13 +79,17 @@ size_t kl_cell_count_pins(const kl_cell *cell, kl_pin_role role)
 
 const kl_pin *kl_cell_sole_output(const kl_cell *cell)
 {
-    if (cell->stores || cell->avoid || cell->problem || kl_cell_count_pins(cell, KL_PIN_OUTPUT) != 1)
+    if (cell->stores || cell->avoid || cell->problem ||
+        kl_cell_count_pins(cell, KL_PIN_OUTPUT) != 1)
         return NULL;
     const kl_pin *output = cell->pins.at;
     while (output->role != KL_PIN_OUTPUT)
         output++;
     const kl_function *function = &output->function;
-    return function->kind != KL_UNDRIVEN && function->width == kl_cell_count_pins(cell, KL_PIN_INPUT) ? output : NULL;
+    return function->kind != KL_UNDRIVEN &&
+                   function->width == kl_cell_count_pins(cell, KL_PIN_INPUT)
+               ? output
+               : NULL;
 }
 
 kl_net kl_add_marked(kl_netlist *netlist, kl_kind kind, const kl_net *fanins, size_t width,

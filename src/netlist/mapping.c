@@ -69,7 +69,8 @@ static void merge_outputs(mapper *m, const kl_cell *cell, uint32_t output, kl_ne
     kl_net *pins = mapping->pins.at + mapping->pins.count - cell->pins.count;
     uint32_t key[KL_MAX_CELL_PINS + 1] = {kl_library_mark(m->netlist->library, cell)};
     memcpy(key + 1, pins, cell->pins.count * sizeof *pins);
-    const uint32_t id = kl_names_intern(&m->shared, (const char *)key, (cell->pins.count + 1) * sizeof *key);
+    const uint32_t id =
+        kl_names_intern(&m->shared, (const char *)key, (cell->pins.count + 1) * sizeof *key);
     m->pool->failed |= id == KL_NONE;
     if (id == m->shared_instances.count)
         KL_PUSH(m->pool, m->shared_instances, (uint32_t)(pins - mapping->pins.at));
@@ -133,7 +134,8 @@ static void use_inverted_mux(mapper *m, kl_net net)
 static void split_wide(mapper *m, kl_net net, kl_gate gate)
 {
     size_t widest = KL_MIN(gate.width - 1, (size_t)WIDEST_CELL);
-    while (widest > 2 && !best_for(m, gate.kind, widest) && !best_for(m, kl_opposite_kind(gate.kind), widest))
+    while (widest > 2 && !best_for(m, gate.kind, widest) &&
+           !best_for(m, kl_opposite_kind(gate.kind), widest))
         widest--;
     kl_lower_wide(&m->lowering, net, widest);
 }
@@ -144,14 +146,16 @@ static bool use_other_gates(mapper *m, kl_net net, kl_gate gate)
     kl_netlist *netlist = m->netlist;
     const kl_net a = kl_fanins(netlist, net)[0], b = kl_fanins(netlist, net)[1];
     if (gate.kind >= KL_XOR) {
-        const kl_net any = KL_ADD_GATE(netlist, KL_OR, a, b), not_both = KL_ADD_GATE(netlist, KL_NAND, a, b);
+        const kl_net any = KL_ADD_GATE(netlist, KL_OR, a, b),
+                     not_both = KL_ADD_GATE(netlist, KL_NAND, a, b);
         KL_DEFINE_GATE(netlist, net, gate.kind == KL_XOR ? KL_AND : KL_NAND, any, not_both);
         return true;
     }
     const kl_kind dual = KL_AND + KL_NOR - gate.kind;
     if (!best_for(m, dual, 2) && !best_for(m, kl_opposite_kind(dual), 2))
         return false;
-    const kl_net not_a = kl_lower_inverse(&m->lowering, a), not_b = kl_lower_inverse(&m->lowering, b);
+    const kl_net not_a = kl_lower_inverse(&m->lowering, a),
+                 not_b = kl_lower_inverse(&m->lowering, b);
     KL_DEFINE_GATE(netlist, net, dual, not_a, not_b);
     return true;
 }
@@ -215,7 +219,8 @@ static void map_gates(kl_netlist *netlist, kl_pool *pool, kl_mapping *mapping)
 {
     mapper m = {netlist, pool, mapping, .lowering.netlist = netlist};
     survey_library(&m);
-    for (kl_net net = 0; net < netlist->gates.count && !pool->failed && !netlist->pool.failed; net++)
+    for (kl_net net = 0; net < netlist->gates.count && !pool->failed && !netlist->pool.failed;
+         net++)
         if (kl_is_gate(netlist->gates.at[net].kind) &&
             !(net < mapping->net_count && mapping->placed[net]))
             map_gate(&m, net);

@@ -63,9 +63,9 @@ static double cost_of(const kl_netlist *netlist, const kl_cell *cell, kl_flop *f
         if (function->kind == KL_UNDRIVEN ? net != KL_NONE : !is_simple(function))
             return INFINITY;
         controls += function->kind != KL_UNDRIVEN;
-        inverters += net != KL_NONE && (function->kind == KL_NOT) !=
-                                           (netlist->gates.at[net].kind == KL_NOT &&
-                                            netlist->gates.at[net].cell == KL_FLOP_PART);
+        inverters += net != KL_NONE &&
+                     (function->kind == KL_NOT) != (netlist->gates.at[net].kind == KL_NOT &&
+                                                    netlist->gates.at[net].cell == KL_FLOP_PART);
     }
     if (controls != kl_cell_count_pins(cell, KL_PIN_INPUT))
         return INFINITY;
@@ -107,7 +107,8 @@ static bool connect_output(const flop_mapper *m, const kl_cell *cell, kl_net sta
 static bool place(flop_mapper *m, kl_flop *flop, const kl_cell *cell, kl_pool *pool,
                   kl_mapping *mapping)
 {
-    kl_net *pins = cell && cell->stores ? kl_mapping_add(mapping, pool, cell, flop->instance) : NULL;
+    kl_net *pins =
+        cell && cell->stores ? kl_mapping_add(mapping, pool, cell, flop->instance) : NULL;
     if (!pins)
         return false;
     bool fits = true;
@@ -150,7 +151,8 @@ static void survey_nets(const flop_mapper *m)
 void kl_map_flops(kl_netlist *netlist, kl_pool *pool, kl_mapping *mapping)
 {
     const size_t nets = netlist->gates.count;
-    flop_mapper m = {netlist, {KL_NONE, KL_NONE}, KL_NEW(pool, kl_net, nets), KL_NEW(pool, uint32_t, nets)};
+    flop_mapper m = {
+        netlist, {KL_NONE, KL_NONE}, KL_NEW(pool, kl_net, nets), KL_NEW(pool, uint32_t, nets)};
     if (pool->failed)
         return;
     survey_nets(&m);

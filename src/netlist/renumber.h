@@ -10,7 +10,8 @@ kl_ids kl_netlist_live_gates(const kl_netlist *netlist, kl_pool *pool);
 /* Whether a gate, an output or a flip-flop reads each net. */
 bool *kl_netlist_read_nets(const kl_netlist *netlist, kl_pool *pool);
 
-/* Leaves undriven the gates inside flip-flops' cells that nothing reads and `kept` does not hold. */
+/* Leaves undriven the gates inside flip-flops' cells that nothing reads and `kept` does not hold.
+ */
 void kl_netlist_drop_unread_parts(kl_netlist *netlist, kl_ids kept);
 
 /* Defines `moved[net]` in `to` as `net` is in `from`, with each fan-in f replaced by `moved[f]`. */

@@ -84,8 +84,8 @@ static kl_status run_script(kl_workshop *shop, const char *recipe, const char *m
     if (!script)
         return kl_no_memory(err);
     for (size_t i = 0; i < KL_COUNT(programs); i++) {
-        const kl_status status =
-            kl_workshop_run(shop, (const char *[]){programs[i], "-s", "-q", script, NULL}, budget, err);
+        const kl_status status = kl_workshop_run(
+            shop, (const char *[]){programs[i], "-s", "-q", script, NULL}, budget, err);
         if (shop->code >= 0)
             return status;
     }
@@ -157,8 +157,10 @@ kl_status kl_abc_run(const kl_netlist *netlist, const kl_abc_params *params,
 {
     static const kl_abc_params defaults;
     params = params ? params : &defaults;
-    const bool own = params->gates == KL_GATES_LIBRARY && netlist->library && netlist->library->has_areas;
-    KL_AUTO(kl_library_release) kl_library *library =
+    const bool own =
+        params->gates == KL_GATES_LIBRARY && netlist->library && netlist->library->has_areas;
+    KL_AUTO(kl_library_release)
+    kl_library *library =
         own ? kl_library_share(netlist->library) : kl_genlib_gates(params->gates == KL_GATES_RICH);
     KL_AUTO(kl_workshop_close) kl_workshop shop = {0};
     KL_NETLIST(work);

@@ -10,7 +10,7 @@ kl_library *kl_genlib_gates(bool rich);
 /* Writes the cells that ABC can use, and the two constants that KL_GENLIB_CONSTANTS defines. */
 kl_status kl_genlib_write(const kl_library *library, const char *path, kl_error *err);
 
-#define KL_GENLIB_CONSTANTS                             \
+#define KL_GENLIB_CONSTANTS                         \
     ".model _const0_\n.outputs z\n.names z\n.end\n" \
     ".model _const1_\n.outputs z\n.names z\n1\n.end\n"
 

@@ -117,8 +117,9 @@ static void compile(kl_library *library, const kl_cell_text *text, kl_word sourc
 {
     if (!source.text || cell->problem)
         return;
-    evaluator e = {
-        .cell = text, .end = source.text + source.length, .failed = source.length > LONGEST_FUNCTION};
+    evaluator e = {.cell = text,
+                   .end = source.text + source.length,
+                   .failed = source.length > LONGEST_FUNCTION};
     uint64_t table[KL_MAX_TABLE_WORDS];
     do {
         e.at = source.text;
@@ -126,9 +127,9 @@ static void compile(kl_library *library, const kl_cell_text *text, kl_word sourc
         e.failed |= peek(&e) != '\0';
     } while (!e.failed && ++e.word < kl_table_words(e.width));
     if (e.failed) {
-        cell->problem =
-            kl_pool_printf(&library->pool, "its function \"%.*s\" is not logic over at most %d inputs",
-                           KL_QUOTE(source), KL_MAX_LUT_WIDTH);
+        cell->problem = kl_pool_printf(&library->pool,
+                                       "its function \"%.*s\" is not logic over at most %d inputs",
+                                       KL_QUOTE(source), KL_MAX_LUT_WIDTH);
         return;
     }
     function->kind = kl_table_reduce(table, e.pins, &e.width);

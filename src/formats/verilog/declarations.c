@@ -50,12 +50,14 @@ static kl_status shape_symbol(kl_parser *p, kl_word name, kl_symbol *symbol, con
 {
     kl_verilog_scope *s = &p->scope;
     symbol->is_signed |= shape->is_signed;
-    if (!shape->bus || (symbol->bus && symbol->left == shape->left && symbol->right == shape->right))
+    if (!shape->bus ||
+        (symbol->bus && symbol->left == shape->left && symbol->right == shape->right))
         return KL_OK;
     if (symbol->bus || s->symbol_nets.at[symbol->first] != KL_NONE ||
         (!memchr(name.text, '[', name.length) &&
          kl_names_find(&p->body->names, name.text, name.length) != KL_NONE))
-        return KL_REFUSE(p, "'%.*s' was already declared or used with another width", KL_QUOTE(name));
+        return KL_REFUSE(p, "'%.*s' was already declared or used with another width",
+                         KL_QUOTE(name));
     const uint32_t width = kl_symbol_width(shape);
     KL_TRY(kl_spend(p, width));
     if (!KL_RESERVE(&s->pool, s->symbol_nets, s->symbol_nets.count + width))
@@ -74,7 +76,8 @@ static kl_status declare_port(kl_parser *p, kl_word name, uint32_t id, const kl_
 {
     kl_symbol *symbol = &p->scope.symbols.at[id];
     if (!symbol->listed)
-        return KL_REFUSE(p, "'%.*s' is declared as a port, but the module's header does not list it",
+        return KL_REFUSE(p,
+                         "'%.*s' is declared as a port, but the module's header does not list it",
                          KL_QUOTE(name));
     if (symbol->inout || (symbol->input && !shape->output) || (symbol->output && !shape->input))
         return KL_REFUSE(p, "port '%.*s' is declared twice", KL_QUOTE(name));

@@ -50,7 +50,8 @@ static kl_status make_truth(kl_parser *p, uint32_t *term)
     return p->scope.terms.at[*term].width == 1 ? KL_OK : reduce(p, KL_OR, term);
 }
 
-static kl_status term_of_bits(kl_parser *p, uint32_t id, uint32_t low, uint32_t width, uint32_t *term)
+static kl_status term_of_bits(kl_parser *p, uint32_t id, uint32_t low, uint32_t width,
+                              uint32_t *term)
 {
     const size_t first = p->scope.signals.count;
     KL_TRY(kl_spend(p, width));
@@ -68,7 +69,8 @@ kl_status kl_term_of_name(kl_parser *p, kl_word name, uint32_t *term)
     if (id == KL_NONE && memchr(name.text, '[', name.length))
         KL_TRY(kl_symbol_of(p, name, &id));
     if (id == KL_NONE) {
-        KL_PUSH(&s->pool, s->signals, kl_netlist_mention(p->body, name.text, name.length, p->token.line));
+        KL_PUSH(&s->pool, s->signals,
+                kl_netlist_mention(p->body, name.text, name.length, p->token.line));
         return kl_term_of_signals(p, s->signals.count - 1, term);
     }
     KL_TRY(term_of_bits(p, id, 0, kl_symbol_width(&s->symbols.at[id]), term));
@@ -178,10 +180,10 @@ static kl_status descend(kl_parser *p, kl_status (*read)(kl_parser *, uint32_t *
 static kl_status read_unary(kl_parser *p, uint32_t *term)
 {
     const int symbol = p->token.kind;
-    const kl_kind kind = symbol == '&'                                ? KL_AND
-                         : symbol == '|' || symbol == '!'             ? KL_OR
+    const kl_kind kind = symbol == '&'                              ? KL_AND
+                         : symbol == '|' || symbol == '!'           ? KL_OR
                          : symbol == '^' || symbol == KL_TOKEN_XNOR ? KL_XOR
-                                                                      : KL_UNDRIVEN;
+                                                                    : KL_UNDRIVEN;
     if (kind == KL_UNDRIVEN && symbol != '~')
         return read_primary(p, term);
     /* ~& and ~| are single operators, whose result is one bit. */

@@ -84,9 +84,9 @@ static int kind_of_symbol(const char *at, size_t *length)
     static const struct {
         char text[4];
         int kind;
-    } symbols[] = {{"~^", KL_TOKEN_XNOR},   {"^~", KL_TOKEN_XNOR},     {"&&", KL_TOKEN_BOTH},
-                   {"||", KL_TOKEN_EITHER}, {"===", KL_TOKEN_EQUAL},   {"!==", KL_TOKEN_UNEQUAL},
-                   {"==", KL_TOKEN_EQUAL},  {"!=", KL_TOKEN_UNEQUAL},  {"<=", KL_TOKEN_BECOMES},
+    } symbols[] = {{"~^", KL_TOKEN_XNOR},    {"^~", KL_TOKEN_XNOR},    {"&&", KL_TOKEN_BOTH},
+                   {"||", KL_TOKEN_EITHER},  {"===", KL_TOKEN_EQUAL},  {"!==", KL_TOKEN_UNEQUAL},
+                   {"==", KL_TOKEN_EQUAL},   {"!=", KL_TOKEN_UNEQUAL}, {"<=", KL_TOKEN_BECOMES},
                    {"/*", KL_TOKEN_UNCLOSED}};
     for (size_t i = 0; i < KL_COUNT(symbols); i++)
         if (*at == *symbols[i].text && !strncmp(at, symbols[i].text, strlen(symbols[i].text))) {
@@ -127,7 +127,8 @@ bool kl_verilog_is_plain(const char *name)
 {
     /* Verilog's keywords, and those of SystemVerilog that tools commonly reserve. */
     static const char keywords[] =
-        " alias always always_comb always_ff always_latch and assert assign assume automatic before "
+        " alias always always_comb always_ff always_latch and assert assign assume automatic "
+        "before "
         "begin bind bins bit bool break buf bufif0 bufif1 byte case casex casez cell checker class "
         "clocking cmos config const constraint context continue cover cross deassign default "
         "defparam design disable dist do edge else end endcase endconfig endfunction endgenerate "
@@ -142,7 +143,8 @@ bool kl_verilog_is_plain(const char *name)
         "rtranif1 scalared sequence shortint showcancelled signed small soft solve specify "
         "specparam static string strong strong0 strong1 struct super supply0 supply1 table tagged "
         "task this time tran tranif0 tranif1 tri tri0 tri1 triand trior trireg type typedef union "
-        "unique unsigned until use uwire var vectored virtual void wait wand weak weak0 weak1 while "
+        "unique unsigned until use uwire var vectored virtual void wait wand weak weak0 weak1 "
+        "while "
         "wire with within wone wor wreal xnor xor ";
     if (!starts_name(*name) || *end_of_name(name))
         return false;

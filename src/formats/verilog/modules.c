@@ -81,7 +81,8 @@ static kl_status read_connection(kl_parser *p, bool named)
         KL_TRY(kl_read_name(p, &pin));
         connection.name = kl_design_word(p->design, pin);
         if (!kl_take(p, '('))
-            return p->token.kind == ',' || p->token.kind == ')' ? KL_BEHAVIOURAL(p) : KL_EXPECTED(p, "'('");
+            return p->token.kind == ',' || p->token.kind == ')' ? KL_BEHAVIOURAL(p)
+                                                                : KL_EXPECTED(p, "'('");
     }
     if (p->token.kind != ')' && p->token.kind != ',') {
         uint32_t term;
@@ -100,8 +101,9 @@ static kl_status read_connection(kl_parser *p, bool named)
 static kl_status read_instance(kl_parser *p, uint32_t type)
 {
     kl_module *module = p->module;
-    kl_instance instance = {
-        .type = type, .line = (uint32_t)p->token.line, .first = (uint32_t)module->connections.count};
+    kl_instance instance = {.type = type,
+                            .line = (uint32_t)p->token.line,
+                            .first = (uint32_t)module->connections.count};
     KL_TRY(read_instance_head(p, &instance.name, &instance.copies));
     const bool named = p->token.kind == '.';
     for (bool more = p->token.kind != ')'; more; more = kl_take(p, ',')) {
@@ -150,7 +152,8 @@ static kl_status read_item(kl_parser *p)
     if (!kl_at_name(p))
         return kl_take(p, ';') ? KL_OK : KL_EXPECTED(p, "a declaration, a gate or endmodule");
     if (p->token.kind == KL_TOKEN_ESCAPED || *word.text < 'a' || primitive_named(word))
-        return read_instances(p, p->token.kind == KL_TOKEN_WORD ? primitive_named(word) : KL_UNDRIVEN);
+        return read_instances(p,
+                              p->token.kind == KL_TOKEN_WORD ? primitive_named(word) : KL_UNDRIVEN);
     if (kl_at_declaration(p))
         return kl_read_declaration(p);
     if (kl_take_keyword(p, "assign"))
@@ -169,7 +172,8 @@ static kl_status read_item(kl_parser *p)
         return KL_BEHAVIOURAL(p);
     if (kl_word_in(word, " bufif0 bufif1 notif0 notif1 nmos pmos cmos tran tranif0 tranif1 trireg "
                          "tri0 tri1 pullup pulldown "))
-        return KL_REFUSE(p, "'%.*s' is three-state or switch-level, not two-valued logic", KL_QUOTE(word));
+        return KL_REFUSE(p, "'%.*s' is three-state or switch-level, not two-valued logic",
+                         KL_QUOTE(word));
     return read_instances(p, KL_UNDRIVEN);
 }
 

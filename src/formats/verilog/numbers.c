@@ -12,7 +12,9 @@ static kl_status refuse_number(kl_parser *p)
 
 static uint32_t unknown_signal(char digit)
 {
-    return (digit | 0x20) == 'x' ? KL_SIGNAL_X : (digit | 0x20) == 'z' || digit == '?' ? KL_SIGNAL_Z : 0;
+    return (digit | 0x20) == 'x'                   ? KL_SIGNAL_X
+           : (digit | 0x20) == 'z' || digit == '?' ? KL_SIGNAL_Z
+                                                   : 0;
 }
 
 static bool read_decimal(kl_word digits, uint64_t *value)
@@ -83,7 +85,8 @@ kl_status kl_read_number(kl_parser *p, uint32_t *term)
         push_bits(p, 0, top >= KL_SIGNAL_X ? top : 0, 1);
     signals->count = KL_MIN(signals->count, first + width);
     KL_TRY(kl_term_of_signals(p, first, term));
-    p->scope.terms.at[*term].is_signed = is_signed && signals->at[signals->count - 1] != KL_SIGNAL_0;
+    p->scope.terms.at[*term].is_signed =
+        is_signed && signals->at[signals->count - 1] != KL_SIGNAL_0;
     kl_lexer_next(&p->token);
     return KL_OK;
 }

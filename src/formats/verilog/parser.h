@@ -105,7 +105,8 @@ kl_status kl_spend(kl_parser *p, size_t bits);
 
 static inline uint32_t kl_symbol_width(const kl_symbol *symbol)
 {
-    return (uint32_t)(KL_MAX(symbol->left, symbol->right) - KL_MIN(symbol->left, symbol->right)) + 1;
+    return (uint32_t)(KL_MAX(symbol->left, symbol->right) - KL_MIN(symbol->left, symbol->right)) +
+           1;
 }
 
 /* The symbol's number, adding it as a scalar where it is new. */

@@ -83,7 +83,8 @@ static bool same_nets(const kl_parser *p, uint32_t a, uint32_t b)
     const kl_term *terms = p->scope.terms.at;
     const uint32_t *signals = p->scope.signals.at;
     return terms[a].width == terms[b].width &&
-           !memcmp(signals + terms[a].first, signals + terms[b].first, terms[a].width * sizeof *signals);
+           !memcmp(signals + terms[a].first, signals + terms[b].first,
+                   terms[a].width * sizeof *signals);
 }
 
 static kl_status read_chain(kl_parser *p, process *block)
@@ -153,7 +154,8 @@ static kl_status add_reset(kl_parser *p, const branch *reset, uint32_t bit, kl_f
     return KL_OK;
 }
 
-static kl_status add_data(kl_parser *p, const process *block, size_t resets, uint32_t bit, kl_flop *flop)
+static kl_status add_data(kl_parser *p, const process *block, size_t resets, uint32_t bit,
+                          kl_flop *flop)
 {
     flop->d = flop->q;
     for (size_t i = block->branch_count; i-- > resets;) {

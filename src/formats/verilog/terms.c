@@ -37,7 +37,8 @@ static kl_net net_of_signal(kl_parser *p, uint32_t signal)
     if (signal < KL_SIGNAL_0)
         return signal;
     if (signal == KL_SIGNAL_Z)
-        return kl_netlist_mention(p->body, "high impedance", strlen("high impedance"), p->token.line);
+        return kl_netlist_mention(p->body, "high impedance", strlen("high impedance"),
+                                  p->token.line);
     p->unknowns += signal == KL_SIGNAL_X;
     const bool value = signal == KL_SIGNAL_1;
     if (p->scope.constants[value] == KL_NONE)
@@ -67,7 +68,8 @@ static kl_status evaluate(kl_parser *p, uint32_t number, uint32_t bit, bit_value
             value->kind = kl_opposite_kind(value->kind);
             return KL_OK;
         }
-        if (value->kind == KL_UNDRIVEN && value->signal >= KL_SIGNAL_0 && value->signal <= KL_SIGNAL_1) {
+        if (value->kind == KL_UNDRIVEN && value->signal >= KL_SIGNAL_0 &&
+            value->signal <= KL_SIGNAL_1) {
             value->signal = KL_SIGNAL_0 + (value->signal == KL_SIGNAL_0);
             return KL_OK;
         }
@@ -80,7 +82,8 @@ static kl_status evaluate(kl_parser *p, uint32_t number, uint32_t bit, bit_value
     }
     for (uint32_t i = 0; i < term.count; i++) {
         kl_net net;
-        KL_TRY(kl_term_net(p, s->operands.at[term.first + i], term.kind == KL_MUX && !i ? 0 : bit, &net));
+        KL_TRY(kl_term_net(p, s->operands.at[term.first + i], term.kind == KL_MUX && !i ? 0 : bit,
+                           &net));
         KL_PUSH(&s->pool, s->stack, net);
     }
     value->kind = term.kind;

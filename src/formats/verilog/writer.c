@@ -53,7 +53,8 @@ static kl_net find_bit(const writer *w, const kl_header_port *port, size_t bit)
 {
     KL_SCRATCH(scratch);
     const int index = port->left + (port->left < port->right ? 1 : -1) * (int)bit;
-    const char *name = port->bus ? kl_pool_printf(&scratch, "%s[%d]", port->name, index) : port->name;
+    const char *name =
+        port->bus ? kl_pool_printf(&scratch, "%s[%d]", port->name, index) : port->name;
     w->pool->failed |= scratch.failed;
     return name ? kl_netlist_find(w->netlist, name) : KL_NONE;
 }
@@ -68,7 +69,8 @@ static void separate_registers(writer *w)
 {
     kl_netlist *netlist = w->netlist;
     bool *mixed = KL_NEW(w->pool, bool, netlist->gates.count);
-    uint32_t *drives = KL_NEW(w->pool, uint32_t, netlist->gates.count); /* its own name's port, + 1 */
+    uint32_t *drives =
+        KL_NEW(w->pool, uint32_t, netlist->gates.count); /* its own name's port, + 1 */
     if (w->pool->failed)
         return;
     for (uint32_t i = 0; i < netlist->output_ports.count; i++) {
@@ -119,7 +121,8 @@ static void list_port(const writer *w, const char *name, size_t *count)
 static kl_net port_net(const kl_netlist *netlist, size_t index)
 {
     const size_t inputs = netlist->input_ports.count;
-    return index < inputs ? netlist->input_ports.at[index] : netlist->output_ports.at[index - inputs].net;
+    return index < inputs ? netlist->input_ports.at[index]
+                          : netlist->output_ports.at[index - inputs].net;
 }
 
 /* The ports keep their order, for instances that connect by position; new ones come last. */
@@ -221,7 +224,7 @@ static void print_gate(writer *w, kl_net net)
                                              "  or",  "  nor", "  xor", "  xnor"};
     const kl_gate *gate = &w->netlist->gates.at[net];
     const kl_net *fanins = kl_fanins(w->netlist, net);
-    const kl_kind kind = gate->width == 1 ? KL_BUF + kl_is_inverting(gate->kind) : gate->kind;
+    const kl_kind kind = kl_written_kind(gate);
     if (kind == KL_NOT || (kind >= KL_AND && kind <= KL_XNOR) ||
         (kind == KL_BUF && gate->cell != KL_WIRING)) {
         fputs(primitives[kind - KL_BUF], w->stream);
@@ -251,7 +254,8 @@ static void print_register(const writer *w, kl_flop *flop, unsigned low)
     for (kl_control control = KL_CLOCK; !flop->latch && control < KL_CONTROL_COUNT; control++)
         if (*kl_flop_control(flop, control) != KL_NONE) {
             fputs(control == KL_CLOCK ? "  always @ (" : " or ", w->stream);
-            print_net(w, low >> control & 1 ? "negedge " : "posedge ", *kl_flop_control(flop, control));
+            print_net(w, low >> control & 1 ? "negedge " : "posedge ",
+                      *kl_flop_control(flop, control));
         }
     fputs(flop->latch ? " begin" : ") begin", w->stream);
     for (kl_control control = KL_CLEAR; control < KL_CONTROL_COUNT; control++)
@@ -296,7 +300,8 @@ static void prepare_the_rest(writer *w, kl_draft *draft)
         uninitialised += w->mapping.placed[flop->q] && flop->initial >= 0;
         for (kl_control control = KL_CLOCK; control < KL_CONTROL_COUNT; control++)
             if (!w->mapping.placed[flop->q] && !netlist->library)
-                w->low[i] |= (uint8_t)(kl_absorb_inverter(netlist, kl_flop_control(flop, control)) << control);
+                w->low[i] |= (uint8_t)(kl_absorb_inverter(netlist, kl_flop_control(flop, control))
+                                       << control);
     }
     separate_registers(w);
     if (!netlist->library)
@@ -305,9 +310,10 @@ static void prepare_the_rest(writer *w, kl_draft *draft)
         if (netlist->gates.at[net].kind == KL_LUT)
             kl_lower_table(&draft->lowering, net);
     if (w->mapping.unplaced)
-        kl_notify(draft->options, draft->path,
-                  "the library has no cell for %zu gates or flip-flops, which are written without one",
-                  w->mapping.unplaced);
+        kl_notify(
+            draft->options, draft->path,
+            "the library has no cell for %zu gates or flip-flops, which are written without one",
+            w->mapping.unplaced);
     if (uninitialised)
         kl_notify(draft->options, draft->path,
                   "cells have no initial values, so %zu flip-flops lose theirs", uninitialised);
