@@ -1,0 +1,53 @@
+#include "cli/netlist_options.h"
+#include "cli/print.h"
+#include "formats/key.h"
+#include "netlist/graph.h"
+#include "netlist/simplify.h"
+
+static const cli_option options[] = {
+    {"output", CLI_OUTPUT, "OUT", "the file to write: .bench, .v, .blif, .aig or .aag, then any .gz",
+     .letter = 'o', .required = true},
+    {"key", CLI_KEY, "BITS|@FILE", .help = "write the circuit as this key unlocks it, simplified"},
+    {0},
+};
+
+static kl_status unlock(cli_args *args, kl_netlist *netlist, kl_error *err)
+{
+    KL_NETLIST(locked);
+    uint8_t *key;
+    KL_TRY(cli_read_locked(args, args->operands[0], &locked, err));
+    if (!locked.keys.count)
+        return kl_fail_at(err, locked.path, 0, "has no key inputs for --key; see --key-prefix");
+    KL_TRY(kl_key_read(cli_text(args, "key"), locked.keys.count, &args->pool, &key, err));
+    KL_TRY(kl_netlist_apply_key(&locked, key, netlist, err));
+    if (netlist->feedback.count)
+        cli_note(args, "loops remain under this key");
+    return KL_OK;
+}
+
+static kl_status run(cli_args *args, kl_error *err)
+{
+    const char *output = cli_text(args, "output");
+    KL_NETLIST(netlist);
+    KL_TRY(kl_netlist_check_path(output, err));
+    KL_TRY(cli_flag(args, "key") ? unlock(args, &netlist, err)
+                                 : cli_read_netlist(args, args->operands[0], &netlist, err));
+    KL_TRY(cli_write_netlist(args, &netlist, output, err));
+    if (!cli_flag(args, "json"))
+        return KL_OK;
+    return cli_print_json(json_pack("{so sI sI sb}", "output", cli_json_text(output), "gates",
+                                    (json_int_t)kl_netlist_gate_count(&netlist), "key_bits",
+                                    (json_int_t)netlist.keys.count, "cyclic",
+                                    netlist.feedback.count > 0),
+                          err);
+}
+
+const cli_command cli_convert = {
+    .name = "convert",
+    .operands = "IN -o OUT",
+    .summary = "Write a netlist in another format, or unlocked by a key.",
+    .min_operands = 1,
+    .max_operands = 1,
+    .groups = {options, cli_netlist_options},
+    .run = run,
+};
