@@ -2,14 +2,21 @@
 #ifndef KL_LOCKS_KEY_GATES_H
 #define KL_LOCKS_KEY_GATES_H
 
-#include "locks/lock.h"
+#include "locks/place.h"
 
-/* The gates that kl_insert_xor may add in series with `net`. */
-uint32_t kl_xor_delay(const kl_netlist *netlist, kl_net net);
+/* For KL_BUF to KL_XNOR. */
+static inline kl_kind kl_inverse_kind(kl_kind kind)
+{
+    return kl_is_inverting(kind) ? kind - 1 : kind + 1;
+}
 
-/* Puts a key gate of `kind`, KL_XOR or KL_XNOR, after the gate `net`. Where that alone would
- * invert the net under the key bit `value`, the gate before it is inverted too. */
-void kl_insert_xor(kl_locking *locking, kl_net net, kl_kind kind, bool value);
+/* Puts a key gate of `kind`, KL_XOR or KL_XNOR, after the gate `net`, if the slack allows it. Where
+ * that alone would invert the net under the key bit `value`, the gate before it is inverted too. */
+bool kl_insert_xor(kl_locking *locking, kl_slack *slack, kl_net net, kl_kind kind, bool value);
+
+/* Does so with a random kind and value on the gates from `first` on, until the key has `bits`.
+ * Returns the place of the first gate that it did not try. */
+size_t kl_insert_xors(kl_locking *locking, kl_places *places, size_t first, size_t bits);
 
 /* Makes `net` a multiplexer on `key` that passes `right` when the key bit is `value`. */
 void kl_define_choice(kl_netlist *netlist, kl_net net, kl_net key, bool value, kl_net right,

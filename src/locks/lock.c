@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "lock_table.h"
+#include "synth/abc.h"
 
 #define DECLARE(name) extern const kl_lock kl_lock_##name;
 #define ADDRESS(name) &kl_lock_##name,
@@ -20,4 +21,17 @@ const kl_lock *kl_lock_find(const char *name)
     while (*lock && strcmp((*lock)->name, name) != 0)
         lock++;
     return *lock;
+}
+
+kl_status kl_locking_settle(kl_locking *locking, kl_error *err)
+{
+    KL_TRY(kl_netlist_finish(locking->netlist, err));
+    if (!locking->params->resynthesize || locking->resynthesized)
+        return KL_OK;
+    KL_NETLIST(rebuilt);
+    KL_TRY(kl_abc_run(locking->netlist, &(kl_abc_params){.gates = KL_GATES_LIBRARY},
+                      locking->budget, &rebuilt, err));
+    KL_SWAP(*locking->netlist, rebuilt);
+    locking->resynthesized = true;
+    return KL_OK;
 }

@@ -9,7 +9,7 @@
 
 struct kl_locking;
 
-/* Rates each of `gates` as a place for a key gate; the highest scores are locked first. */
+/* Rates each of `gates` as a place for a key gate, in the zeroed `scores`; the highest is best. */
 typedef kl_status kl_place_scorer(const struct kl_locking *locking, kl_ids gates, double *scores,
                                   kl_error *err);
 
@@ -28,11 +28,12 @@ typedef struct {
     bool resynthesize;
 
     unsigned distance;    /* sfll-hd: how far the protected patterns lie from the key */
+    unsigned patterns;    /* cac: protected patterns, each with its own row of key bits */
     unsigned loop_length; /* rnd-cycle: the gates in each loop */
 
     uint32_t gate_kinds; /* camouflage: a mask of 1 << kl_kind that a hidden gate may be */
     unsigned options;    /* camouflage: candidate drivers for each hidden pin, 3 to 6 */
-    bool near;           /* camouflage: draw decoys from nearby nets */
+    bool near;           /* draw decoys from nearby nets */
 } kl_lock_params;
 
 /* A netlist being locked, and the key bits added so far. */
@@ -43,6 +44,7 @@ typedef struct kl_locking {
     const kl_budget *budget;
     kl_pool *pool;          /* owns `key`, and serves as scratch memory */
     KL_VECTOR(uint8_t) key; /* the right value of each new key input, as declared */
+    bool resynthesized;
 } kl_locking;
 
 /* Declares the next key input, whose right value is `value`. */
@@ -52,16 +54,12 @@ static inline kl_net kl_locking_add_key(kl_locking *locking, bool value)
     return kl_netlist_add_key(locking->netlist);
 }
 
-/* The settings that a scheme reads, besides its size. */
-enum {
-    KL_TAKES_SCORER = 1,
-    KL_TAKES_DISTANCE = 2,
-    KL_TAKES_LOOP_LENGTH = 4,
-};
+/* Finishes the netlist and, once only and where the parameters ask for it, has ABC rebuild it. That
+ * changes all net numbers. */
+kl_status kl_locking_settle(kl_locking *locking, kl_error *err);
 
 typedef struct {
     const char *name, *summary;
-    unsigned takes;
     /* Edits the netlist. The caller finishes it, proves the key, and hides names and order. */
     kl_status (*apply)(kl_locking *locking, kl_error *err);
 } kl_lock;

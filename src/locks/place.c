@@ -27,6 +27,14 @@ bool *kl_lock_usable_nets(const kl_netlist *netlist, kl_pool *pool)
     return usable;
 }
 
+size_t kl_lock_size(const kl_locking *locking)
+{
+    const kl_lock_params *params = locking->params;
+    const double scale = params->scale > 0 ? params->scale : KL_DEFAULT_SCALE;
+    const size_t share = (size_t)lround(scale * (double)locking->netlist->order.count);
+    return params->bits ? params->bits : KL_MAX(share, 1);
+}
+
 static bool reads_key(const kl_netlist *netlist, kl_net net)
 {
     for (uint32_t pin = 0; pin < netlist->gates.at[net].width; pin++)
@@ -35,14 +43,27 @@ static bool reads_key(const kl_netlist *netlist, kl_net net)
     return false;
 }
 
-/* Key gates before and after such an inverter or buffer would fix only their parity. */
-static bool repeats_lone_gate(const kl_netlist *netlist, const kl_fanouts *fanouts, kl_net net)
+static kl_net only_reader(const kl_fanouts *fanouts, kl_net net)
 {
-    if (netlist->gates.at[net].width != 1)
-        return false;
-    const kl_net source = kl_fanins(netlist, net)[0];
-    return kl_is_gate(netlist->gates.at[source].kind) &&
-           fanouts->first[source + 1] - fanouts->first[source] == 1;
+    return fanouts->first[net + 1] - fanouts->first[net] == 1 ? fanouts->sinks[fanouts->first[net]]
+                                                              : KL_NONE;
+}
+
+/* Two key gates in series fix only their parity, also with an inverter or buffer between them. */
+static bool in_series(const kl_netlist *netlist, const kl_fanouts *fanouts, kl_net net)
+{
+    const kl_net reader = only_reader(fanouts, net), source = kl_fanins(netlist, net)[0];
+    const kl_kind next = reader == KL_NONE ? KL_UNDRIVEN : netlist->gates.at[reader].kind;
+    if ((next == KL_XOR || next == KL_XNOR) && reads_key(netlist, reader))
+        return true;
+    return netlist->gates.at[net].width == 1 && kl_is_gate(netlist->gates.at[source].kind) &&
+           only_reader(fanouts, source) == net;
+}
+
+kl_status kl_score_alike(const kl_locking *locking, kl_ids gates, double *scores, kl_error *err)
+{
+    (void)locking, (void)gates, (void)scores, (void)err;
+    return KL_OK;
 }
 
 typedef struct {
@@ -82,16 +103,14 @@ kl_status kl_places_find(const kl_locking *locking, kl_place_scorer *fallback, k
     const kl_netlist *netlist = locking->netlist;
     const kl_lock_params *params = locking->params;
     kl_pool *pool = locking->pool;
-    const double scale = params->scale > 0 ? params->scale : KL_DEFAULT_SCALE;
-    const size_t share = KL_MAX(1, (size_t)lround(scale * (double)netlist->order.count));
     *places = (kl_places){.usable = kl_lock_usable_nets(netlist, pool),
-                          .bits = params->bits ? params->bits : share,
+                          .bits = kl_lock_size(locking),
                           .slack = kl_slack_new(locking)};
     const kl_fanouts fanouts = kl_netlist_fanouts(netlist, pool);
     for (size_t i = 0; !pool->failed && i < netlist->order.count; i++) {
         const kl_net net = netlist->order.at[i];
         if (places->usable[net] && !reads_key(netlist, net) &&
-            !repeats_lone_gate(netlist, &fanouts, net))
+            !in_series(netlist, &fanouts, net))
             KL_PUSH(pool, places->gates, net);
     }
     if (pool->failed)

@@ -9,10 +9,19 @@
  * NULL where memory ran out. */
 bool *kl_lock_usable_nets(const kl_netlist *netlist, kl_pool *pool);
 
+/* The key bits asked for, or else one for each gate in the share to lock. */
+size_t kl_lock_size(const kl_locking *locking);
+
+/* Leaves the order to chance. */
+kl_place_scorer kl_score_alike;
+
+/* Scores by the output bits that a fault on the gate flips, beyond those that better gates do. */
+kl_place_scorer kl_score_fault_impact;
+
 typedef struct {
     const bool *usable;
     kl_ids gates; /* the best first; without an earlier lock's key gates */
-    size_t bits;  /* asked for, or one for each gate in the share to lock */
+    size_t bits;  /* as kl_lock_size has it */
     kl_slack slack;
 } kl_places;
 

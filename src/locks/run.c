@@ -44,7 +44,7 @@ kl_status kl_lock_draft(const kl_lock *lock, const kl_netlist *original, const u
         .netlist = &edited, .params = params, .random = random, .budget = budget, .pool = &scratch};
     KL_TRY(lock->apply(&locking, err));
     KL_TRY(join_keys(&locking, earlier_key, earlier_bits, locked, err));
-    KL_TRY(kl_netlist_finish(&edited, err));
+    KL_TRY(kl_locking_settle(&locking, err));
     return kl_netlist_scrub(&edited, random, &locked->netlist, err);
 }
 

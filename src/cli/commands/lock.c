@@ -1,4 +1,3 @@
-#include <math.h>
 #include <string.h>
 #include <strings.h>
 #include <unistd.h>
@@ -7,6 +6,7 @@
 #include "cli/results.h"
 #include "formats/key.h"
 #include "locks/camouflage.h"
+#include "locks/place.h"
 #include "locks/run.h"
 
 #define DEFAULT_SECONDS 3600
@@ -14,6 +14,11 @@
 static const char *scheme_name(size_t index)
 {
     return kl_lock_at(index) ? kl_lock_at(index)->name : NULL;
+}
+
+static const char *placement_name(size_t index)
+{
+    return index == 0 ? "random" : index == 1 ? "fault-impact" : NULL;
 }
 
 static const cli_option options[] = {
@@ -24,8 +29,17 @@ static const cli_option options[] = {
     {"key-out", CLI_OUTPUT, "FILE", .help = "where the key goes (default: LOCKED.key)"},
     {"key", CLI_KEY, "BITS|@FILE",
      .help = "the key of an ORIGINAL that is locked already (default: @ORIGINAL.key)"},
+    {"placement", CLI_TEXT, "NAME", "where key gates go (default: random; and-or by skew)",
+     .choice = placement_name},
+    {"resynthesize", CLI_FLAG, .help = "have ABC rebuild the locked netlist, to hide its structure"},
     {"max-depth-overhead", CLI_NUMBER, "PERCENT", "let the longest path grow by at most this",
      .min = 0, .max = 1e4},
+    {"distance", CLI_INTEGER, "H", "sfll-hd: the Hamming distance (default: bits / 16, at least 1)",
+     .min = 1, .max = 1e7},
+    {"patterns", CLI_INTEGER, "N", "cac: protected patterns, which share the key bits (default: 1)",
+     .min = 1, .max = 1024},
+    {"loop-length", CLI_INTEGER, "N", "rnd-cycle: gates in each loop (default: 4)", .min = 1,
+     .max = 64},
     {"gates", CLI_TEXT, "KIND,...", .help = "camouflage: what a hidden gate may be (default: all)"},
     {"decoys", CLI_INTEGER, "N",
      "camouflage: dummy drivers for a hidden pin, the two ties included (default: 3)",
@@ -35,6 +49,38 @@ static const cli_option options[] = {
      .min = 0.001, .max = 1e9},
     {0},
 };
+
+/* The options that only some schemes read. */
+static const struct {
+    const char *option, *schemes;
+} scopes[] = {
+    {"placement", "and-or, dmux, lut, mux, rd-cycle, rnd-cycle, unsail, xor"},
+    {"distance", "sfll-hd"},
+    {"patterns", "cac"},
+    {"loop-length", "rnd-cycle"},
+    {"gates", "camo-gate, camo-unified"},
+    {"decoys", "camo-unified, camo-wire"},
+    {"near", "camo-unified, camo-wire, mux, rd-cycle, rnd-cycle"},
+};
+
+static bool lists(const char *list, const char *name)
+{
+    for (size_t length; *(list += strspn(list, ", ")); list += length) {
+        length = strcspn(list, ",");
+        if (length == strlen(name) && strncmp(list, name, length) == 0)
+            return true;
+    }
+    return false;
+}
+
+/* A script may pass one set of options to many schemes, so these are notes, not errors. */
+static void note_unread_options(const cli_args *args, const kl_lock *lock)
+{
+    for (size_t i = 0; i < KL_COUNT(scopes); i++)
+        if (cli_flag(args, scopes[i].option) && !lists(scopes[i].schemes, lock->name))
+            cli_note(args, "--%s has no effect on %s; it is for %s", scopes[i].option, lock->name,
+                     scopes[i].schemes);
+}
 
 static kl_status parse_gate_kinds(const char *list, uint32_t *kinds, kl_error *err)
 {
@@ -58,9 +104,17 @@ static kl_status read_params(const cli_args *args, kl_lock_params *params, kl_er
 {
     if (cli_flag(args, "bits") == cli_flag(args, "scale"))
         return kl_fail(err, KL_BAD_INPUT, "lock needs either --bits N or --scale PERCENT");
+    const char *placement = cli_text(args, "placement");
     *params = (kl_lock_params){
         .bits = (size_t)cli_number(args, "bits", 0),
         .scale = cli_number(args, "scale", 0) / 100,
+        .scorer = !placement                         ? NULL
+                  : strcmp(placement, "random") == 0 ? kl_score_alike
+                                                     : kl_score_fault_impact,
+        .resynthesize = cli_flag(args, "resynthesize"),
+        .distance = (unsigned)cli_number(args, "distance", 0),
+        .patterns = (unsigned)cli_number(args, "patterns", 0),
+        .loop_length = (unsigned)cli_number(args, "loop-length", 0),
         .limit_depth = cli_flag(args, "max-depth-overhead"),
         .max_depth_overhead = cli_number(args, "max-depth-overhead", 0) / 100,
         .options = (unsigned)cli_number(args, "decoys", 0),
@@ -145,6 +199,7 @@ static kl_status run(cli_args *args, kl_error *err)
     const char *key_path;
     KL_TRY(read_params(args, &params, err));
     KL_TRY(choose_key_path(args, &key_path, err));
+    note_unread_options(args, lock);
     KL_NETLIST(original);
     KL_TRY(cli_read_netlist(args, args->operands[0], &original, err));
     uint8_t *earlier_key;
