@@ -1,0 +1,101 @@
+#include "attacks/strip.h"
+
+#include <string.h>
+
+#include "netlist/graph.h"
+
+enum { CHECKED_BATCHES = 8 };
+
+#define SECONDS_A_QUERY 0.05
+
+void kl_strip_free(kl_strip *strip)
+{
+    kl_units_free(&strip->units);
+}
+
+kl_status kl_strip_start(kl_strip *strip, kl_attack_result *result, kl_error *err)
+{
+    const kl_problem *problem = strip->problem;
+    strip->allowance = (kl_allowance){.oracle = problem->oracle, .limit = problem->max_queries};
+    /* A stream of its own: `lock` may have drawn its secret pattern from the same seed. */
+    strip->random = kl_random_seeded(kl_mix(problem->seed) + 1);
+    KL_TRY(kl_units_find(problem->locked, &strip->units, err));
+    if (!strip->units.count)
+        return kl_attack_conclude(result, KL_NOT_APPLICABLE,
+                                  "no block compares %d or more key bits with the circuit's signals",
+                                  KL_MIN_UNIT_BITS);
+    return KL_OK;
+}
+
+static bool needs_key(const kl_netlist *netlist, kl_pool *pool)
+{
+    const bool *live = kl_netlist_cone(netlist, netlist->outputs.at, netlist->outputs.count, pool);
+    for (size_t bit = 0; live && bit < netlist->keys.count; bit++)
+        if (live[netlist->keys.at[bit]])
+            return true;
+    return false;
+}
+
+static kl_status attack_rest(kl_strip *strip, const kl_attack *attack, const kl_netlist *stripped,
+                             kl_attack_result *rest, kl_error *err)
+{
+    kl_problem problem = *strip->problem;
+    problem.locked = stripped;
+    problem.offer = NULL;
+    problem.max_queries = problem.max_queries ? kl_allowance_left(&strip->allowance) : 0;
+    kl_attack_result_free(rest);
+    const kl_status status = kl_attack_run(attack, &problem, strip->budget, rest, err);
+    strip->allowance.used += rest->queries;
+    if (status == KL_BAD_INPUT && strstr(err->message, KL_NO_KEY_FITS))
+        return kl_attack_conclude(rest, KL_FAILED, "no key fits the rest");
+    return status;
+}
+
+kl_status kl_strip_open(kl_strip *strip, const kl_unit *unit, kl_netlist *stripped,
+                        kl_attack_result *rest, kl_error *err)
+{
+    KL_TRY(kl_unit_remove(strip->problem->locked, &strip->units, unit, stripped, err));
+    const bool locked = needs_key(stripped, &rest->pool);
+    rest->key = KL_NEW(&rest->pool, uint8_t, stripped->keys.count);
+    if (rest->pool.failed)
+        return kl_no_memory(err);
+    rest->has_key = !locked;
+    rest->outcome = locked ? KL_FAILED : KL_PROVED;
+    const kl_attack *const attacks[] = {strip->attack, kl_attack_find("sat")};
+    for (size_t i = 0; i < KL_COUNT(attacks) && rest->outcome <= KL_NOT_APPLICABLE; i++)
+        if (kl_allowance_left(&strip->allowance))
+            KL_TRY(attack_rest(strip, attacks[i], stripped, rest, err));
+    return KL_OK;
+}
+
+kl_status kl_strip_error_rate(kl_strip *strip, const kl_netlist *netlist, const uint8_t *key,
+                              double *rate, kl_error *err)
+{
+    *rate = 0;
+    if (!strip->allowance.oracle)
+        return KL_OK;
+    KL_SCRATCH(scratch);
+    KL_LOGIC(logic);
+    KL_SIM(sim);
+    KL_TRY(kl_logic_from_netlist(netlist, key, &logic, err));
+    KL_TRY(kl_sim_compile(&logic, 1, &sim, err));
+    kl_block *inputs = KL_NEW(&scratch, kl_block, sim.inputs);
+    kl_block *outputs = KL_NEW(&scratch, kl_block, sim.outputs);
+    kl_block *answers = KL_NEW(&scratch, kl_block, sim.outputs);
+    if (scratch.failed)
+        return kl_no_memory(err);
+    size_t asked = 0, errors = 0;
+    for (int batch = 0; batch < CHECKED_BATCHES && kl_allowance_left(&strip->allowance); batch++) {
+        const size_t lanes = kl_allowance_suggest(&strip->allowance, SECONDS_A_QUERY);
+        kl_blocks_random(&strip->random, inputs, sim.inputs);
+        KL_TRY(kl_allowance_query(&strip->allowance, inputs, answers, lanes, err));
+        kl_sim_run(&sim, inputs, outputs, 1);
+        kl_block wrong;
+        kl_blocks_differ(outputs, answers, sim.outputs, &wrong);
+        for (size_t lane = 0; lane < lanes; lane++)
+            errors += kl_lane(&wrong, lane);
+        asked += lanes;
+    }
+    *rate = (double)errors / (double)KL_MAX(asked, 1);
+    return KL_OK;
+}

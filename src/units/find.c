@@ -1,0 +1,266 @@
+/* Two kinds of net are tried: those through which many compared key bits must pass (Limaye et al.,
+ * TIFS 2022), and the most skewed (Yasin et al., ASP-DAC 2017). The second kind still serves where
+ * synthesis has dissolved the unit's own output, since any branch of an AND tree silences it. */
+#include "units/find.h"
+
+#include <string.h>
+
+#include "netlist/simplify.h"
+#include "units/skew.h"
+
+enum { NARROWS_TRIED = 6, SKEWED_TRIED = 10, UNKNOWN = 2 };
+
+#define MAX_SKEWED_CHANCE (1.0 / (1 << KL_MIN_UNIT_BITS))
+
+typedef struct {
+    kl_units *units;
+    const kl_logic *logic;
+    kl_pool *pool;
+    size_t nodes;
+    bool *live, *has_net;
+    uint32_t *readers; /* among the live nodes and the outputs */
+    uint8_t *values;   /* in a trial: 0, 1 or UNKNOWN */
+    bool *stays;       /* in a trial */
+} search;
+
+static uint32_t bit_of(const kl_logic *logic, kl_lit lit)
+{
+    const uint32_t bit = kl_node_of(lit) - kl_logic_key_node(logic, 0);
+    return bit < logic->keys ? bit : KL_NONE;
+}
+
+static void count_readers(search *s)
+{
+    for (size_t i = 0; i < s->logic->outputs.count; i++) {
+        s->live[kl_node_of(s->logic->outputs.at[i])] = true;
+        s->readers[kl_node_of(s->logic->outputs.at[i])]++;
+    }
+    kl_aig_mark_cones(&s->logic->aig, s->live);
+    for (size_t index = 0; index < s->nodes; index++) {
+        const kl_node *node = &s->logic->aig.nodes.at[index];
+        for (unsigned pin = 0; s->live[index] && pin < kl_node_width(node); pin++)
+            s->readers[kl_node_of(node->in[pin])]++;
+    }
+}
+
+/* A key bit is compared with a signal by an XOR, or by two ANDs that synthesis made of one. The
+ * signal has another reader, unlike the one before a key gate that locks a net. */
+static size_t find_partners(search *s)
+{
+    uint32_t *partners = s->units->partners;
+    kl_lit *half = KL_NEW(s->pool, kl_lit, 2 * s->logic->keys); /* by key literal */
+    size_t count = 0;
+    for (size_t index = 0; half && index < s->nodes; index++) {
+        const kl_node *node = &s->logic->aig.nodes.at[index];
+        for (unsigned pin = 0; s->live[index] && kl_node_width(node) == 2 && pin < 2; pin++) {
+            const kl_lit key = node->in[pin], other = node->in[!pin];
+            const uint32_t bit = bit_of(s->logic, key), both_halves = node->kind == KL_NODE_AND;
+            if (bit == KL_NONE || partners[bit] || s->readers[kl_node_of(other)] < 2 + both_halves)
+                continue;
+            half[2 * bit + (key & 1)] = other;
+            if (!both_halves || half[2 * bit + !(key & 1)] == (other ^ 1)) {
+                partners[bit] = kl_node_of(other);
+                count++;
+            }
+        }
+    }
+    return count;
+}
+
+static uint8_t value_of(const search *s, kl_lit lit)
+{
+    const uint8_t value = s->values[kl_node_of(lit)];
+    return value == UNKNOWN ? UNKNOWN : value ^ (lit & 1);
+}
+
+static uint8_t evaluate(const search *s, const kl_node *node)
+{
+    const uint8_t a = value_of(s, node->in[0]), b = value_of(s, node->in[1]);
+    if (node->kind == KL_NODE_AND)
+        return !a || !b ? 0 : KL_MAX(a, b);
+    if (node->kind == KL_NODE_XOR)
+        return a == UNKNOWN || b == UNKNOWN ? UNKNOWN : a ^ b;
+    const uint8_t c = value_of(s, node->in[2]);
+    return a != UNKNOWN ? (a ? c : b) : b == c ? b : UNKNOWN;
+}
+
+/* Ties `flip` to 0 and marks what the outputs still depend on. */
+static void mark_survivors(search *s, kl_lit flip)
+{
+    const kl_node *nodes = s->logic->aig.nodes.at;
+    memset(s->values + 1, UNKNOWN, s->nodes - 1);
+    s->values[kl_node_of(flip)] = flip & 1;
+    for (size_t index = kl_node_of(flip) + 1; index < s->nodes; index++)
+        s->values[index] = evaluate(s, &nodes[index]);
+    memset(s->stays, 0, s->nodes);
+    for (size_t i = 0; i < s->logic->outputs.count; i++)
+        s->stays[kl_node_of(s->logic->outputs.at[i])] = true;
+    for (size_t index = s->nodes; index-- > 0;) {
+        const kl_node *node = &nodes[index];
+        s->stays[index] &= s->values[index] == UNKNOWN;
+        const uint8_t select = node->kind == KL_NODE_MUX ? value_of(s, node->in[0]) : UNKNOWN;
+        for (unsigned pin = 0; s->stays[index] && pin < kl_node_width(node); pin++)
+            s->stays[kl_node_of(node->in[pin])] |= select == UNKNOWN || pin == 1U + select;
+    }
+}
+
+static bool likelier(const kl_unit *a, const kl_unit *b)
+{
+    return a->compared != b->compared ? a->compared > b->compared : a->gates < b->gates;
+}
+
+static void keep(kl_units *units, kl_unit unit)
+{
+    for (size_t i = 0; i < units->count; i++)
+        if (unit.flip == units->at[i].flip)
+            return;
+    size_t place = units->count;
+    units->count += units->count < KL_MAX_UNITS;
+    for (; place && likelier(&unit, &units->at[place - 1]); place--)
+        if (place < KL_MAX_UNITS)
+            units->at[place] = units->at[place - 1];
+    if (place < KL_MAX_UNITS)
+        units->at[place] = unit;
+}
+
+static void try_flip(search *s, kl_lit flip)
+{
+    kl_unit unit = {flip, .bits = KL_NEW(&s->units->probe.logic.aig.pool, bool, s->logic->keys)};
+    if (!unit.bits)
+        return;
+    mark_survivors(s, flip);
+    size_t freed = 0;
+    for (size_t bit = 0; bit < s->logic->keys; bit++) {
+        const uint32_t node = kl_logic_key_node(s->logic, bit), partner = s->units->partners[bit];
+        freed += unit.bits[bit] = s->live[node] && !s->stays[node];
+        unit.compared += unit.bits[bit] && partner && s->stays[partner];
+    }
+    for (size_t index = kl_logic_first_gate(s->logic); index < s->nodes; index++)
+        unit.gates += s->live[index] && !s->stays[index];
+    if (unit.compared >= KL_MIN_UNIT_BITS && 2 * unit.compared > freed)
+        keep(s->units, unit);
+}
+
+/* For each live node, the nearest node that all its paths to the outputs cross, or `s->nodes`. */
+static uint32_t *find_dominators(const search *s)
+{
+    uint32_t *dominators = KL_NEW(s->pool, uint32_t, s->nodes);
+    if (!dominators)
+        return NULL;
+    for (size_t i = 0; i < s->logic->outputs.count; i++)
+        dominators[kl_node_of(s->logic->outputs.at[i])] = (uint32_t)s->nodes;
+    for (uint32_t index = (uint32_t)s->nodes; index-- > 0;) {
+        const kl_node *node = &s->logic->aig.nodes.at[index];
+        for (unsigned pin = 0; s->live[index] && pin < kl_node_width(node); pin++) {
+            uint32_t *known = &dominators[kl_node_of(node->in[pin])], other = index;
+            while (*known && *known != other && *known != s->nodes)
+                if (*known < other)
+                    *known = dominators[*known];
+                else
+                    other = dominators[other];
+            *known = *known ? *known : index;
+        }
+    }
+    return dominators;
+}
+
+/* Tries the nodes at which the most compared key bits first come together. */
+static void try_narrows(search *s, const double *chances)
+{
+    const uint32_t *dominators = find_dominators(s);
+    double *minus_bits = KL_NEW(s->pool, double, s->nodes + 1);
+    double *largest_part = KL_NEW(s->pool, double, s->nodes + 1);
+    if (s->pool->failed)
+        return;
+    for (size_t bit = 0; bit < s->logic->keys; bit++)
+        minus_bits[kl_logic_key_node(s->logic, bit)] = s->units->partners[bit] ? -1 : 0;
+    uint32_t best[NARROWS_TRIED];
+    size_t count = 0;
+    for (uint32_t index = 1; index < s->nodes; index++) {
+        const double bits = -minus_bits[index];
+        if (bits >= KL_MIN_UNIT_BITS && bits > largest_part[index] && s->has_net[index])
+            kl_skew_keep_least(minus_bits, index, best, &count, NARROWS_TRIED);
+        minus_bits[dominators[index]] -= bits;
+        if (s->has_net[index])
+            largest_part[dominators[index]] = KL_MAX(largest_part[dominators[index]], bits);
+    }
+    for (size_t i = 0; i < count; i++) {
+        try_flip(s, kl_skew_rare(chances, best[i]));
+        try_flip(s, kl_skew_rare(chances, best[i]) ^ 1);
+    }
+}
+
+static void try_skewed(search *s, const double *chances)
+{
+    bool *compares = KL_NEW(s->pool, bool, s->nodes);
+    if (!compares)
+        return;
+    for (size_t bit = 0; bit < s->logic->keys; bit++)
+        compares[kl_logic_key_node(s->logic, bit)] = s->units->partners[bit];
+    kl_lit best[SKEWED_TRIED];
+    size_t count = 0;
+    for (size_t index = kl_logic_first_gate(s->logic); index < s->nodes; index++) {
+        for (unsigned pin = 0; pin < 3; pin++)
+            compares[index] |= compares[kl_node_of(s->logic->aig.nodes.at[index].in[pin])];
+        const kl_lit rare = kl_skew_rare(chances, index);
+        if (compares[index] && s->live[index] && s->has_net[index] &&
+            chances[rare] <= MAX_SKEWED_CHANCE)
+            kl_skew_keep_least(chances, rare, best, &count, SKEWED_TRIED);
+    }
+    for (size_t i = 0; i < count; i++)
+        try_flip(s, best[i]);
+}
+
+kl_status kl_units_find(const kl_netlist *locked, kl_units *units, kl_error *err)
+{
+    KL_TRY(kl_probe_build(locked, &units->probe, err));
+    KL_SCRATCH(scratch);
+    kl_logic *logic = &units->probe.logic;
+    const size_t nodes = logic->aig.nodes.count;
+    units->partners = KL_NEW(&logic->aig.pool, uint32_t, logic->keys);
+    search s = {.units = units,
+                .logic = logic,
+                .pool = &scratch,
+                .nodes = nodes,
+                .live = KL_NEW(&scratch, bool, nodes),
+                .has_net = KL_NEW(&scratch, bool, nodes),
+                .readers = KL_NEW(&scratch, uint32_t, nodes),
+                .values = KL_NEW(&scratch, uint8_t, nodes),
+                .stays = KL_NEW(&scratch, bool, nodes)};
+    if (scratch.failed || logic->aig.pool.failed)
+        return kl_no_memory(err);
+
+    count_readers(&s);
+    const double *chances =
+        find_partners(&s) >= KL_MIN_UNIT_BITS ? kl_skew_chances(&logic->aig, &scratch) : NULL;
+    if (chances) {
+        for (size_t i = 0; i < locked->order.count; i++)
+            s.has_net[kl_node_of(units->probe.lits[locked->order.at[i]])] = true;
+        try_narrows(&s, chances);
+        try_skewed(&s, chances);
+    }
+    /* A reading that leaves most of the best one's key bits in place is only a part of it. */
+    while (units->count && 2 * units->at[units->count - 1].compared <= units->at[0].compared)
+        units->count--;
+    return scratch.failed || logic->aig.pool.failed ? kl_no_memory(err) : KL_OK;
+}
+
+void kl_units_free(kl_units *units)
+{
+    kl_probe_free(&units->probe);
+    *units = (kl_units){0};
+}
+
+kl_status kl_unit_remove(const kl_netlist *locked, const kl_units *units, const kl_unit *unit,
+                         kl_netlist *stripped, kl_error *err)
+{
+    KL_NETLIST(tied);
+    KL_TRY(kl_netlist_copy(locked, &tied, err));
+    for (size_t i = 0; i < locked->order.count; i++) {
+        const kl_lit lit = units->probe.lits[locked->order.at[i]];
+        if (kl_node_of(lit) == kl_node_of(unit->flip))
+            kl_netlist_define(&tied, locked->order.at[i], lit == unit->flip ? KL_CONST0 : KL_CONST1,
+                              NULL, 0);
+    }
+    return kl_netlist_apply_key(&tied, NULL, stripped, err);
+}

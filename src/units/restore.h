@@ -1,0 +1,13 @@
+/* Finds the key of a unit that restores patterns stripped from the circuit: TTLock, SFLL and CAC. */
+#ifndef KL_UNITS_RESTORE_H
+#define KL_UNITS_RESTORE_H
+
+#include "oracle/allowance.h"
+#include "units/effect.h"
+
+/* Sets `*protected_patterns` to how many inputs it found on which the stripped circuit is wrong,
+ * and `*found` to whether the unit's bits of `key` now correct them all. */
+kl_status kl_effect_restore(kl_effect *effect, kl_allowance *allowance, kl_random *random,
+                            uint8_t *key, size_t *protected_patterns, bool *found, kl_error *err);
+
+#endif
