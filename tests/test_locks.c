@@ -85,28 +85,46 @@ static void write_blif(const kl_netlist *locked, const uint8_t *key, const char 
     fclose(file);
 }
 
-/* One run of ABC checks the right key, and a wrong one with the first half of the new bits off. */
-static void assert_abc_agrees(const kl_netlist *original, kl_locked *locked, const char *scheme)
+/* ABC is slow to start, so a test gathers its questions and asks them in one run. */
+typedef struct {
+    const char *script;
+    const char *schemes[256];
+    size_t count;
+} questions;
+
+/* Asks about the right key, and about a wrong one with nearly half of the new bits off. */
+static void ask_about(questions *q, const kl_netlist *original, const kl_locked *locked,
+                      const char *scheme)
 {
-    write_blif(original, NULL, "original.blif");
-    write_blif(&locked->netlist, locked->key, "right.blif");
+    const size_t number = q->count++, bits = locked->netlist.keys.count;
+    assert_true(number < KL_COUNT(q->schemes));
+    q->schemes[number] = scheme;
     KL_SCRATCH(scratch);
-    const size_t bits = locked->netlist.keys.count;
     uint8_t *wrong = kl_pool_copy(&scratch, locked->key, bits, 1);
     for (size_t i = 0; i < locked->added_bits / 2 - 1; i++)
         wrong[bits - locked->added_bits + i] ^= 1;
-    write_blif(&locked->netlist, wrong, "wrong.blif");
-    const char *said = run_shell("%s -s -q 'cec original.blif right.blif; echo then; "
-                                 "cec original.blif wrong.blif'",
-                                 ABC_PROGRAM)
-                           .out;
-    const char *second = strstr(said, "then"), *proof = strstr(said, "are equivalent");
-    if (!second || !proof || proof > second || !strstr(second, "NOT EQUIVALENT"))
-        fail_now("%s: ABC said: %s", scheme, said);
+    write_blif(original, NULL, text_of("original%zu.blif", number));
+    write_blif(&locked->netlist, locked->key, text_of("right%zu.blif", number));
+    write_blif(&locked->netlist, wrong, text_of("wrong%zu.blif", number));
+    q->script = text_of("%scec original%zu.blif right%zu.blif\ncec original%zu.blif wrong%zu.blif\n",
+                        number ? q->script : "", number, number, number, number);
+}
+
+static void assert_abc_agrees(const questions *q)
+{
+    write_scratch("questions.abc", q->script);
+    const char *said = run_shell("%s -s -f questions.abc", ABC_PROGRAM).out;
+    for (size_t i = 0; i < 2 * q->count; i++) {
+        const char *wanted = i % 2 ? "Networks are NOT EQUIVALENT" : "Networks are equivalent";
+        said = strstr(said, "Networks are ");
+        if (!said || strncmp(said++, wanted, strlen(wanted)) != 0)
+            fail_now("%s, case %zu: ABC did not say '%s'", q->schemes[i / 2], i / 2, wanted);
+    }
 }
 
 TEST(abc_proves_the_right_key_and_refutes_a_wrong_one)
 {
+    questions q = {0};
     for (specimen shape = 0; shape < SPECIMEN_COUNT; shape++) {
         KL_NETLIST(original);
         specimen_build(shape, INPUTS, &original);
@@ -117,13 +135,15 @@ TEST(abc_proves_the_right_key_and_refutes_a_wrong_one)
             assert_int_equal(locked.netlist.keys.count, BITS);
             assert_int_equal(locked.netlist.feedback.count > 0, strstr(scheme, "cycle") != NULL);
             assert_true(locked.area_overhead > 0);
-            assert_abc_agrees(&original, &locked, scheme);
+            ask_about(&q, &original, &locked, scheme);
         }
     }
+    assert_abc_agrees(&q);
 }
 
-TEST(each_lock_stacks_on_the_one_before)
+TEST(each_lock_stacks_on_another)
 {
+    questions q = {0};
     KL_NETLIST(original);
     specimen_build(SPECIMEN_MULTIPLIER, INPUTS, &original);
     KL_LOCKED(inner);
@@ -134,14 +154,16 @@ TEST(each_lock_stacks_on_the_one_before)
                       (kl_lock_params){.bits = BITS}, i, &outer);
         assert_int_equal(outer.netlist.keys.count, 7 + BITS);
         assert_memory_equal(outer.key, inner.key, 7);
-        assert_abc_agrees(&original, &outer, kl_lock_at(i)->name);
+        ask_about(&q, &original, &outer, kl_lock_at(i)->name);
         KL_LOCKED(outermost);
         specimen_lock(&outer.netlist, outer.key, "mux", (kl_lock_params){.bits = 8}, i, &outermost);
     }
+    assert_abc_agrees(&q);
 }
 
 TEST(resynthesis_keeps_the_key)
 {
+    questions q = {0};
     KL_NETLIST(original);
     specimen_build(SPECIMEN_MULTIPLIER, INPUTS, &original);
     const char *const schemes[] = {"xor", "unsail", "sfll-hd", "lut"};
@@ -150,12 +172,13 @@ TEST(resynthesis_keeps_the_key)
         specimen_lock(&original, NULL, schemes[i],
                       (kl_lock_params){.bits = BITS, .resynthesize = true}, i, &locked);
         assert_int_equal(locked.netlist.keys.count, BITS);
-        assert_abc_agrees(&original, &locked, schemes[i]);
+        ask_about(&q, &original, &locked, schemes[i]);
     }
     KL_LOCKED(cyclic);
     specimen_lock(&original, NULL, "rd-cycle", (kl_lock_params){.bits = BITS, .resynthesize = true},
                   1, &cyclic);
     assert_true(cyclic.netlist.feedback.count > 0);
+    assert_abc_agrees(&q);
 }
 
 static size_t stated_room(const kl_netlist *original, const kl_lock *lock, size_t bits)
@@ -229,7 +252,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(abc_proves_the_right_key_and_refutes_a_wrong_one),
-        cmocka_unit_test(each_lock_stacks_on_the_one_before),
+        cmocka_unit_test(each_lock_stacks_on_another),
         cmocka_unit_test(resynthesis_keeps_the_key),
         cmocka_unit_test(too_many_bits_are_refused_with_a_size_that_fits),
         cmocka_unit_test(clocks_and_resets_stay_as_they_were),

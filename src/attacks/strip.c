@@ -1,5 +1,6 @@
 #include "attacks/strip.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "netlist/graph.h"
@@ -7,13 +8,14 @@
 enum { CHECKED_BATCHES = 8 };
 
 #define SECONDS_A_QUERY 0.05
+#define DOUBTFUL_SHARE 0.05
 
 void kl_strip_free(kl_strip *strip)
 {
     kl_units_free(&strip->units);
 }
 
-kl_status kl_strip_start(kl_strip *strip, kl_attack_result *result, kl_error *err)
+kl_status kl_strip_start(kl_strip *strip, const kl_budget *budget, kl_attack_result *result, kl_error *err)
 {
     const kl_problem *problem = strip->problem;
     strip->allowance = (kl_allowance){.oracle = problem->oracle, .limit = problem->max_queries};
@@ -22,8 +24,9 @@ kl_status kl_strip_start(kl_strip *strip, kl_attack_result *result, kl_error *er
     KL_TRY(kl_units_find(problem->locked, &strip->units, err));
     if (!strip->units.count)
         return kl_attack_conclude(result, KL_NOT_APPLICABLE,
-                                  "no block compares %d or more key bits with the circuit's signals",
-                                  KL_MIN_UNIT_BITS);
+                                  "no block compares many key bits with the circuit's signals");
+    strip->budget = kl_budget_part(
+        budget, strip->units.at[0].doubtful ? DOUBTFUL_SHARE * kl_budget_left(budget) : INFINITY);
     return KL_OK;
 }
 
@@ -44,7 +47,7 @@ static kl_status attack_rest(kl_strip *strip, const kl_attack *attack, const kl_
     problem.offer = NULL;
     problem.max_queries = problem.max_queries ? kl_allowance_left(&strip->allowance) : 0;
     kl_attack_result_free(rest);
-    const kl_status status = kl_attack_run(attack, &problem, strip->budget, rest, err);
+    const kl_status status = kl_attack_run(attack, &problem, &strip->budget, rest, err);
     strip->allowance.used += rest->queries;
     if (status == KL_BAD_INPUT && strstr(err->message, KL_NO_KEY_FITS))
         return kl_attack_conclude(rest, KL_FAILED, "no key fits the rest");

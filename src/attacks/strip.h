@@ -6,11 +6,11 @@
 #include "oracle/allowance.h"
 #include "units/find.h"
 
-/* Starts with `problem`, `budget` and `attack` set. */
+/* Starts with `problem` and `attack` set. */
 typedef struct {
     const kl_problem *problem;
-    const kl_budget *budget;
     const kl_attack *attack; /* runs again where the rest holds another unit */
+    kl_budget budget;        /* the attack's, or a small part of it for a doubtful unit */
     kl_allowance allowance;
     kl_random random;
     kl_units units;
@@ -19,7 +19,7 @@ typedef struct {
 void kl_strip_free(kl_strip *strip);
 
 /* Finds the units. Where there is none, it concludes that the attack does not apply. */
-kl_status kl_strip_start(kl_strip *strip, kl_attack_result *result, kl_error *err);
+kl_status kl_strip_start(kl_strip *strip, const kl_budget *budget, kl_attack_result *result, kl_error *err);
 
 /* Fills the empty `stripped` with the netlist without `unit`, and `rest` with the key to any other
  * lock in it. Its outcome is KL_FAILED where no key fits, as when the unit was misread. */

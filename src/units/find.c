@@ -10,13 +10,17 @@
 
 enum { NARROWS_TRIED = 6, SKEWED_TRIED = 10, UNKNOWN = 2 };
 
+/* Dense XOR locks throw up look-alikes of up to some 20 bits. A block below these sizes, and with
+ * less than a quarter of the key, counts only if it is a clean comparator, and then as doubtful. */
+enum { SURE_BITS = 24, DOUBTFUL_BITS = 8 };
+
 #define MAX_SKEWED_CHANCE (1.0 / (1 << KL_MIN_UNIT_BITS))
 
 typedef struct {
     kl_units *units;
     const kl_logic *logic;
     kl_pool *pool;
-    size_t nodes;
+    size_t nodes, live_bits;
     bool *live, *has_net;
     uint32_t *readers; /* among the live nodes and the outputs */
     uint8_t *values;   /* in a trial: 0, 1 or UNKNOWN */
@@ -36,6 +40,8 @@ static void count_readers(search *s)
         s->readers[kl_node_of(s->logic->outputs.at[i])]++;
     }
     kl_aig_mark_cones(&s->logic->aig, s->live);
+    for (size_t bit = 0; bit < s->logic->keys; bit++)
+        s->live_bits += s->live[kl_logic_key_node(s->logic, bit)];
     for (size_t index = 0; index < s->nodes; index++) {
         const kl_node *node = &s->logic->aig.nodes.at[index];
         for (unsigned pin = 0; s->live[index] && pin < kl_node_width(node); pin++)
@@ -123,7 +129,7 @@ static void keep(kl_units *units, kl_unit unit)
         units->at[place] = unit;
 }
 
-static void try_flip(search *s, kl_lit flip)
+static void try_flip(search *s, kl_lit flip, double chance)
 {
     kl_unit unit = {flip, .bits = KL_NEW(&s->units->probe.logic.aig.pool, bool, s->logic->keys)};
     if (!unit.bits)
@@ -137,7 +143,10 @@ static void try_flip(search *s, kl_lit flip)
     }
     for (size_t index = kl_logic_first_gate(s->logic); index < s->nodes; index++)
         unit.gates += s->live[index] && !s->stays[index];
-    if (unit.compared >= KL_MIN_UNIT_BITS && 2 * unit.compared > freed)
+    unit.doubtful = unit.compared < SURE_BITS && 4 * unit.compared < s->live_bits;
+    if (unit.doubtful
+            ? unit.compared >= DOUBTFUL_BITS && unit.compared == freed && chance <= MAX_SKEWED_CHANCE
+            : unit.compared >= KL_MIN_UNIT_BITS && 2 * unit.compared > freed)
         keep(s->units, unit);
 }
 
@@ -185,8 +194,10 @@ static void try_narrows(search *s, const double *chances)
             largest_part[dominators[index]] = KL_MAX(largest_part[dominators[index]], bits);
     }
     for (size_t i = 0; i < count; i++) {
-        try_flip(s, kl_skew_rare(chances, best[i]));
-        try_flip(s, kl_skew_rare(chances, best[i]) ^ 1);
+        const kl_lit rare = kl_skew_rare(chances, best[i]);
+        try_flip(s, rare, chances[rare]);
+        if (chances[rare] > MAX_SKEWED_CHANCE)
+            try_flip(s, rare ^ 1, chances[rare ^ 1]);
     }
 }
 
@@ -208,7 +219,7 @@ static void try_skewed(search *s, const double *chances)
             kl_skew_keep_least(chances, rare, best, &count, SKEWED_TRIED);
     }
     for (size_t i = 0; i < count; i++)
-        try_flip(s, best[i]);
+        try_flip(s, best[i], chances[best[i]]);
 }
 
 kl_status kl_units_find(const kl_netlist *locked, kl_units *units, kl_error *err)

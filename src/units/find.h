@@ -12,6 +12,7 @@ typedef struct {
     bool *bits;      /* by key bit: whether it falls away */
     size_t compared; /* those of them that are compared with a signal that stays */
     size_t gates;    /* that fall away */
+    bool doubtful;   /* so small that it may be an honest decoder behind key gates */
 } kl_unit;
 
 /* Starts as {0}. */

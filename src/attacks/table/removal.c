@@ -33,17 +33,17 @@ static kl_status run(const kl_problem *problem, const kl_budget *budget, kl_atta
                      kl_error *err)
 {
     KL_AUTO(kl_strip_free)
-    kl_strip strip = {.problem = problem, .budget = budget, .attack = &kl_attack_removal};
-    KL_TRY(kl_strip_start(&strip, result, err));
+    kl_strip strip = {.problem = problem, .attack = &kl_attack_removal};
+    KL_TRY(kl_strip_start(&strip, budget, result, err));
     if (!strip.units.count)
         return KL_OK;
     kl_attack_conclude(result, problem->oracle ? KL_FAILED : KL_NOT_APPLICABLE,
                        problem->oracle ? "no key fits what is left once a block is cut out"
                                        : "needs an oracle for the lock behind the point function");
     double least = 1;
-    for (size_t i = 0; i < strip.units.count && least > 0 && !(i && kl_budget_spent(budget)); i++)
+    for (size_t i = 0; i < strip.units.count && least > 0 && !(i && kl_budget_spent(&strip.budget)); i++)
         KL_TRY(try_unit(&strip, &strip.units.at[i], &least, result, err));
-    if (result->outcome == KL_FAILED && kl_budget_spent(budget))
+    if (result->outcome == KL_FAILED && kl_budget_spent(&strip.budget))
         kl_attack_conclude(result, KL_TIMEOUT, "found a point function, but not the rest of the key");
     result->queries = strip.allowance.used;
     return KL_OK;

@@ -12,7 +12,7 @@ static kl_status solve_unit(kl_strip *strip, const kl_unit *unit, kl_attack_resu
                             bool *found, kl_error *err)
 {
     KL_EFFECT(effect);
-    KL_TRY(kl_effect_start(&strip->units, unit, rest->key, strip->budget, &effect, err));
+    KL_TRY(kl_effect_start(&strip->units, unit, rest->key, &strip->budget, &effect, err));
     KL_TRY(kl_effect_silence(&effect, rest->key, found, err));
     if (*found)
         return kl_attack_conclude(rest, rest->outcome,
@@ -63,19 +63,19 @@ static kl_status run(const kl_problem *problem, const kl_budget *budget, kl_atta
     if (problem->locked->feedback.count)
         return kl_attack_conclude(result, KL_NOT_APPLICABLE, "the netlist has loops");
     KL_AUTO(kl_strip_free)
-    kl_strip strip = {.problem = problem, .budget = budget, .attack = &kl_attack_structural};
-    KL_TRY(kl_strip_start(&strip, result, err));
+    kl_strip strip = {.problem = problem, .attack = &kl_attack_structural};
+    KL_TRY(kl_strip_start(&strip, budget, result, err));
     if (!strip.units.count)
         return KL_OK;
     double least = 1;
-    for (size_t i = 0; i < strip.units.count && least > 0 && !(i && kl_budget_spent(budget)); i++)
+    for (size_t i = 0; i < strip.units.count && least > 0 && !(i && kl_budget_spent(&strip.budget)); i++)
         KL_TRY(try_unit(&strip, &strip.units.at[i], &least, result, err));
     result->queries = strip.allowance.used;
     if (result->has_key)
         return KL_OK;
     if (!problem->oracle)
         return kl_attack_conclude(result, KL_NOT_APPLICABLE, "needs an oracle for this lock");
-    return kl_attack_conclude(result, kl_budget_spent(budget) ? KL_TIMEOUT : KL_FAILED,
+    return kl_attack_conclude(result, kl_budget_spent(&strip.budget) ? KL_TIMEOUT : KL_FAILED,
                               "found a block that compares %zu key bits, but no key for it",
                               strip.units.at[0].compared);
 }
