@@ -106,8 +106,9 @@ static void ask_about(questions *q, const kl_netlist *original, const kl_locked 
     write_blif(original, NULL, text_of("original%zu.blif", number));
     write_blif(&locked->netlist, locked->key, text_of("right%zu.blif", number));
     write_blif(&locked->netlist, wrong, text_of("wrong%zu.blif", number));
-    q->script = text_of("%scec original%zu.blif right%zu.blif\ncec original%zu.blif wrong%zu.blif\n",
-                        number ? q->script : "", number, number, number, number);
+    q->script =
+        text_of("%scec original%zu.blif right%zu.blif\ncec original%zu.blif wrong%zu.blif\n",
+                number ? q->script : "", number, number, number, number);
 }
 
 static void assert_abc_agrees(const questions *q)

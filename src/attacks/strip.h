@@ -19,7 +19,8 @@ typedef struct {
 void kl_strip_free(kl_strip *strip);
 
 /* Finds the units. Where there is none, it concludes that the attack does not apply. */
-kl_status kl_strip_start(kl_strip *strip, const kl_budget *budget, kl_attack_result *result, kl_error *err);
+kl_status kl_strip_start(kl_strip *strip, const kl_budget *budget, kl_attack_result *result,
+                         kl_error *err);
 
 /* Fills the empty `stripped` with the netlist without `unit`, and `rest` with the key to any other
  * lock in it. Its outcome is KL_FAILED where no key fits, as when the unit was misread. */

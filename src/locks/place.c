@@ -109,8 +109,7 @@ kl_status kl_places_find(const kl_locking *locking, kl_place_scorer *fallback, k
     const kl_fanouts fanouts = kl_netlist_fanouts(netlist, pool);
     for (size_t i = 0; !pool->failed && i < netlist->order.count; i++) {
         const kl_net net = netlist->order.at[i];
-        if (places->usable[net] && !reads_key(netlist, net) &&
-            !in_series(netlist, &fanouts, net))
+        if (places->usable[net] && !reads_key(netlist, net) && !in_series(netlist, &fanouts, net))
             KL_PUSH(pool, places->gates, net);
     }
     if (pool->failed)

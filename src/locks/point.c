@@ -33,10 +33,9 @@ static kl_net choose_output(const kl_locking *locking, const bool *usable)
     uint64_t least = UINT64_MAX;
     for (size_t i = 0; i < gates.count; i++) {
         const kl_net net = gates.at[i];
-        const uint64_t cost =
-            slack.limit == KL_NONE
-                ? 0
-                : (uint64_t)slack.backward.lengths[net] << 32 | slack.forward.lengths[net];
+        const uint64_t cost = slack.limit == KL_NONE ? 0
+                                                     : (uint64_t)slack.backward.lengths[net] << 32 |
+                                                           slack.forward.lengths[net];
         if (usable[net] && cost < least) {
             least = cost;
             chosen = net;

@@ -17,7 +17,8 @@ kl_status kl_probe_build(const kl_netlist *netlist, kl_probe *probe, kl_error *e
         for (size_t i = 0; i < groups[group].count; i++)
             lits[groups[group].at[i]] = kl_source_lit(source++);
     for (size_t i = 0; i < netlist->order.count; i++)
-        lits[netlist->order.at[i]] = kl_logic_gate(&logic->aig, netlist, netlist->order.at[i], lits);
+        lits[netlist->order.at[i]] =
+            kl_logic_gate(&logic->aig, netlist, netlist->order.at[i], lits);
     for (size_t i = 0; i < netlist->outputs.count; i++)
         KL_PUSH(pool, logic->outputs, lits[netlist->outputs.at[i]]);
     return pool->failed ? kl_no_memory(err) : KL_OK;

@@ -144,9 +144,9 @@ static void try_flip(search *s, kl_lit flip, double chance)
     for (size_t index = kl_logic_first_gate(s->logic); index < s->nodes; index++)
         unit.gates += s->live[index] && !s->stays[index];
     unit.doubtful = unit.compared < SURE_BITS && 4 * unit.compared < s->live_bits;
-    if (unit.doubtful
-            ? unit.compared >= DOUBTFUL_BITS && unit.compared == freed && chance <= MAX_SKEWED_CHANCE
-            : unit.compared >= KL_MIN_UNIT_BITS && 2 * unit.compared > freed)
+    if (unit.doubtful ? unit.compared >= DOUBTFUL_BITS && unit.compared == freed &&
+                            chance <= MAX_SKEWED_CHANCE
+                      : unit.compared >= KL_MIN_UNIT_BITS && 2 * unit.compared > freed)
         keep(s->units, unit);
 }
 

@@ -18,7 +18,7 @@ typedef struct {
 /* Starts as {0}. */
 typedef struct {
     kl_probe probe;
-    uint32_t *partners; /* by key bit: the node that it is compared with, or 0 */
+    uint32_t *partners;       /* by key bit: the node that it is compared with, or 0 */
     kl_unit at[KL_MAX_UNITS]; /* rival readings of the netlist, the likeliest first */
     size_t count;
 } kl_units;

@@ -1,7 +1,8 @@
 /* A stripped pattern sits in the netlist as a hard-wired comparator, whose gates almost never
- * switch. However synthesis has mixed it into the logic, an input that shows a stuck-at fault on one
- * of those gates is likely to be that pattern, and the oracle confirms it. Around it, as in FALL
- * (Sirone and Subramanyan, DATE 2019), flipping two bits at a time shows where the key lies. */
+ * switch. However synthesis has mixed it into the logic, an input that shows a stuck-at fault on
+ * one of those gates is likely to be that pattern, and the oracle confirms it. Around it, as in
+ * FALL (Sirone and Subramanyan, DATE 2019), flipping two bits at a time shows where the key lies.
+ */
 #include "units/restore.h"
 
 #include <string.h>
@@ -18,8 +19,8 @@ typedef struct {
     const kl_logic *stripped;
     kl_block *values, *answers; /* by node of the stripped circuit; by output */
     kl_block *change_values;
-    uint32_t *switches; /* by literal: the random patterns that made it 1 */
-    bool *explained;    /* by literal: a protected pattern makes it 1 */
+    uint32_t *switches;       /* by literal: the random patterns that made it 1 */
+    bool *explained;          /* by literal: a protected pattern makes it 1 */
     uint8_t *pattern, *first; /* scratch; the first protected pattern */
     size_t found;
     kl_ids compared; /* the inputs that the unit's key bits are compared with */
@@ -113,7 +114,8 @@ static size_t list_quiet_gates(const hunt *h, kl_lit *best)
     return count;
 }
 
-/* Looks for an input on which holding `quiet` at 0 changes an output, and leaves it in `pattern`. */
+/* Looks for an input on which holding `quiet` at 0 changes an output, and leaves it in `pattern`.
+ */
 static kl_status find_test(hunt *h, kl_lit quiet, bool *found, kl_error *err)
 {
     const kl_logic *logic = h->stripped;

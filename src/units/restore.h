@@ -1,4 +1,5 @@
-/* Finds the key of a unit that restores patterns stripped from the circuit: TTLock, SFLL and CAC. */
+/* Finds the key of a unit that restores patterns stripped from the circuit: TTLock, SFLL and CAC.
+ */
 #ifndef KL_UNITS_RESTORE_H
 #define KL_UNITS_RESTORE_H
 

@@ -26,7 +26,8 @@ static void add_output(kl_netlist *netlist, kl_net net)
 }
 
 /* Sets `sum`, which may be `a`, and returns the carry. */
-static kl_net add_numbers(kl_netlist *n, const kl_net *a, const kl_net *b, size_t width, kl_net *sum)
+static kl_net add_numbers(kl_netlist *n, const kl_net *a, const kl_net *b, size_t width,
+                          kl_net *sum)
 {
     kl_net carry = KL_ADD_GATE(n, KL_AND, a[0], b[0]);
     sum[0] = KL_ADD_GATE(n, KL_XOR, a[0], b[0]);
@@ -96,7 +97,8 @@ static void build_tangle(kl_netlist *n, size_t count)
 static void build_counter(kl_netlist *n, kl_net *in, size_t width)
 {
     const kl_net tick = add_input(n), enable = add_input(n), reset = add_input(n);
-    const kl_net clock = KL_ADD_GATE(n, KL_AND, tick, enable), clear = KL_ADD_GATE(n, KL_NOT, reset);
+    const kl_net clock = KL_ADD_GATE(n, KL_AND, tick, enable),
+                 clear = KL_ADD_GATE(n, KL_NOT, reset);
     kl_net state[MAX_INPUTS] = {0}, next[MAX_INPUTS];
     for (size_t i = 0; i < width; i++)
         state[i] = named(n, "q", i);

@@ -167,9 +167,10 @@ static kl_net *add_gates(const kl_aig *aig, kl_netlist *netlist, kl_pool *pool)
     for (size_t index = 0; nets && index < aig->nodes.count; index++) {
         const kl_node *node = &aig->nodes.at[index];
         const kl_net pins[] = {nets[node->in[0]], nets[node->in[1]], nets[node->in[2]]};
-        const kl_net net = index && node->kind == KL_NODE_SOURCE
-                               ? netlist->inputs.at[index - 1]
-                               : kl_netlist_add(netlist, kinds[node->kind], pins, kl_node_width(node));
+        const kl_net net =
+            index && node->kind == KL_NODE_SOURCE
+                ? netlist->inputs.at[index - 1]
+                : kl_netlist_add(netlist, kinds[node->kind], pins, kl_node_width(node));
         nets[kl_lit_of(index)] = net;
         nets[kl_lit_of(index) + 1] = KL_ADD_GATE(netlist, KL_NOT, net);
     }
@@ -177,7 +178,8 @@ static kl_net *add_gates(const kl_aig *aig, kl_netlist *netlist, kl_pool *pool)
 }
 
 /* Outputs with no table keep their logic, under `key`. */
-static kl_status build_circuit(const plan *p, const uint8_t *key, kl_netlist *circuit, kl_error *err)
+static kl_status build_circuit(const plan *p, const uint8_t *key, kl_netlist *circuit,
+                               kl_error *err)
 {
     KL_SCRATCH(scratch);
     KL_NETLIST(edited);
@@ -188,7 +190,8 @@ static kl_status build_circuit(const plan *p, const uint8_t *key, kl_netlist *ci
     kl_lit *roots = KL_NEW(&scratch, kl_lit, p->tables.count);
     for (size_t i = 0; !scratch.failed && !aig.pool.failed && i < p->tables.count; i++)
         if (p->tables.at[i].rows)
-            roots[i] = build_table(&p->tables.at[i], &p->tables.at[p->tables.at[i].leader], &aig, lits);
+            roots[i] =
+                build_table(&p->tables.at[i], &p->tables.at[p->tables.at[i].leader], &aig, lits);
     const kl_net *nets = add_gates(&aig, &edited, &scratch);
     if (scratch.failed || aig.pool.failed)
         return kl_no_memory(err);

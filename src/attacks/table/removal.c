@@ -25,8 +25,8 @@ static kl_status try_unit(kl_strip *strip, const kl_unit *unit, double *least,
     result->iterations = rest.iterations;
     const kl_outcome outcome = strip->problem->oracle ? KL_APPROXIMATE : KL_GUESSED;
     return kl_attack_conclude(result, rest.outcome == KL_TIMEOUT ? KL_TIMEOUT : outcome,
-                              "cut out a block of %zu gates that compares %zu key bits", unit->gates,
-                              unit->compared);
+                              "cut out a block of %zu gates that compares %zu key bits",
+                              unit->gates, unit->compared);
 }
 
 static kl_status run(const kl_problem *problem, const kl_budget *budget, kl_attack_result *result,
@@ -41,10 +41,12 @@ static kl_status run(const kl_problem *problem, const kl_budget *budget, kl_atta
                        problem->oracle ? "no key fits what is left once a block is cut out"
                                        : "needs an oracle for the lock behind the point function");
     double least = 1;
-    for (size_t i = 0; i < strip.units.count && least > 0 && !(i && kl_budget_spent(&strip.budget)); i++)
+    for (size_t i = 0; i < strip.units.count && least > 0 && !(i && kl_budget_spent(&strip.budget));
+         i++)
         KL_TRY(try_unit(&strip, &strip.units.at[i], &least, result, err));
     if (result->outcome == KL_FAILED && kl_budget_spent(&strip.budget))
-        kl_attack_conclude(result, KL_TIMEOUT, "found a point function, but not the rest of the key");
+        kl_attack_conclude(result, KL_TIMEOUT,
+                           "found a point function, but not the rest of the key");
     result->queries = strip.allowance.used;
     return KL_OK;
 }

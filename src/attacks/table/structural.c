@@ -68,7 +68,8 @@ static kl_status run(const kl_problem *problem, const kl_budget *budget, kl_atta
     if (!strip.units.count)
         return KL_OK;
     double least = 1;
-    for (size_t i = 0; i < strip.units.count && least > 0 && !(i && kl_budget_spent(&strip.budget)); i++)
+    for (size_t i = 0; i < strip.units.count && least > 0 && !(i && kl_budget_spent(&strip.budget));
+         i++)
         KL_TRY(try_unit(&strip, &strip.units.at[i], &least, result, err));
     result->queries = strip.allowance.used;
     if (result->has_key)

@@ -10,7 +10,8 @@ static bool find_partner(kl_wiring *wiring, kl_wire wire, kl_wire *partner)
 {
     const size_t rank = wiring->decoys.rank[wire.sink];
     for (size_t reach = wiring->ranked; reach; reach /= 2) {
-        const size_t low = rank - KL_MIN(rank, reach), high = KL_MIN(rank + reach + 1, wiring->ranked);
+        const size_t low = rank - KL_MIN(rank, reach),
+                     high = KL_MIN(rank + reach + 1, wiring->ranked);
         for (int draw = 0; draw < DRAWS_A_WINDOW; draw++) {
             const size_t other = low + kl_random_below(wiring->locking->random, high - low);
             if (other != rank && kl_wiring_draw(wiring, wiring->decoys.by_rank[other], partner) &&

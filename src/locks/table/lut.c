@@ -6,7 +6,8 @@
 enum { MAX_WIDTH = 4, MAX_ROWS = 1 << MAX_WIDTH };
 
 /* `lits` is scratch room with an entry for each net. */
-static bool row_value(kl_aig *aig, const kl_netlist *netlist, kl_net net, uint32_t row, kl_lit *lits)
+static bool row_value(kl_aig *aig, const kl_netlist *netlist, kl_net net, uint32_t row,
+                      kl_lit *lits)
 {
     for (uint32_t pin = 0; pin < netlist->gates.at[net].width; pin++)
         lits[kl_fanins(netlist, net)[pin]] = row >> pin & 1;
@@ -24,9 +25,9 @@ static void define_table(kl_locking *locking, kl_net net, const bool *values, si
         order[row] = row;
     kl_random_shuffle(locking->random, order, rows);
     for (uint32_t i = 0; i < rows; i++)
-        leaves[order[i]] =
-            i < bits_left ? kl_locking_add_key(locking, values[order[i]])
-                          : kl_netlist_add(netlist, KL_CONST0 + values[order[i]], NULL, 0);
+        leaves[order[i]] = i < bits_left
+                               ? kl_locking_add_key(locking, values[order[i]])
+                               : kl_netlist_add(netlist, KL_CONST0 + values[order[i]], NULL, 0);
     for (uint32_t pin = 0; pin + 1 < width; pin++)
         for (size_t i = 0; i < rows >> (pin + 1); i++)
             leaves[i] = KL_ADD_GATE(netlist, KL_MUX, kl_fanins(netlist, net)[pin], leaves[2 * i],

@@ -9,7 +9,8 @@ static void add_load(kl_wiring *wiring, kl_net net)
 {
     const size_t later = wiring->decoys.rank[net] + 1;
     for (int draw = 0; draw < LOAD_DRAWS && later < wiring->ranked; draw++) {
-        const size_t rank = later + kl_random_below(wiring->locking->random, wiring->ranked - later);
+        const size_t rank =
+            later + kl_random_below(wiring->locking->random, wiring->ranked - later);
         kl_wire wire;
         if (kl_wiring_draw(wiring, wiring->decoys.by_rank[rank], &wire) &&
             kl_wiring_may_feed(wiring, net, wire) && kl_wiring_lock(wiring, wire, net, false))
