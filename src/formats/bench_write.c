@@ -16,10 +16,7 @@ static size_t lower_gates(kl_draft *draft)
         muxes += kept;
         if (gate.kind >= KL_MUX && !kept)
             kl_lower_table(&draft->lowering, net);
-        /* ABC reads an XOR of two inputs only. */
-        const kl_kind kind = netlist->gates.at[net].kind;
-        if (kind == KL_XOR || kind == KL_XNOR)
-            kl_lower_wide(&draft->lowering, net, 2);
+        kl_draft_narrow_xor(draft, net, 2);
     }
     return muxes;
 }

@@ -88,8 +88,7 @@ kl_status kl_blif_print(kl_draft *draft, FILE *stream, kl_error *err)
         low[i] = kl_absorb_inverter(netlist, &netlist->flops.at[i].clock);
     kl_draft_drop_controls(draft, true);
     for (kl_net net = 0; net < netlist->gates.count; net++)
-        if (netlist->gates.at[net].kind == KL_XOR || netlist->gates.at[net].kind == KL_XNOR)
-            kl_lower_wide(&draft->lowering, net, WIDEST_XOR);
+        kl_draft_narrow_xor(draft, net, WIDEST_XOR);
     KL_TRY(kl_draft_spell(draft, &dialect, err));
 
     kl_draft_print_notes(draft, "# ", stream);

@@ -99,6 +99,13 @@ void kl_draft_add_clock(kl_draft *draft)
     }
 }
 
+void kl_draft_narrow_xor(kl_draft *draft, kl_net net, size_t widest)
+{
+    const kl_kind kind = draft->netlist.gates.at[net].kind;
+    if (kind == KL_XOR || kind == KL_XNOR)
+        kl_lower_wide(&draft->lowering, net, widest);
+}
+
 static bool fits(const kl_dialect *dialect, char c)
 {
     const unsigned char code = (unsigned char)c;

@@ -34,6 +34,9 @@ void kl_draft_drop_controls(kl_draft *draft, bool keep_clocks);
 /* Gives flip-flops without a clock a new input as one. */
 void kl_draft_add_clock(kl_draft *draft);
 
+/* Splits the gate if it is a wider XOR or XNOR. ABC, for one, reads only two inputs. */
+void kl_draft_narrow_xor(kl_draft *draft, kl_net net, size_t widest);
+
 /* Gives each net a name that the dialect can hold, and each output a net of its own name. */
 kl_status kl_draft_spell(kl_draft *draft, const kl_dialect *dialect, kl_error *err);
 

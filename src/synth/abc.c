@@ -98,7 +98,8 @@ static kl_status run_abc(kl_workshop *shop, const kl_abc_params *params, const k
 {
     const char *recipe = params->recipe ? params->recipe : "strash; dc2; dch";
     const char *output = kl_workshop_path(shop, "out.blif");
-    KL_TRY(run_script(shop, recipe, params->mapping ? params->mapping : "amap -m", budget, err));
+    const char *usual = params->gates == KL_GATES_TITAN ? "amap -m" : "amap";
+    KL_TRY(run_script(shop, recipe, params->mapping ? params->mapping : usual, budget, err));
     if (!params->mapping && access(output, R_OK) != 0)
         KL_TRY(run_script(shop, recipe, "map -a", budget, err));
     if (shop->code || access(output, R_OK) != 0)

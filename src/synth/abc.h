@@ -13,8 +13,10 @@ typedef enum {
 
 /* Zero means the default in every field. The texts are ABC's commands, so never a user's. */
 typedef struct {
-    const char *recipe;  /* runs before the mapping; "strash; dc2; dch" */
-    const char *mapping; /* "amap -m", or "map -a" where the circuit is too deep for that */
+    const char *recipe; /* runs before the mapping; "strash; dc2; dch" */
+    /* "amap", with -m for Titan's gates; "map -a" where the circuit is too deep for that. Never
+     * use -m with a set that has a MUX: ABC 1.01 then maps wrongly. */
+    const char *mapping;
     kl_gate_set gates;
 } kl_abc_params;
 

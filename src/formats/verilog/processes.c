@@ -126,13 +126,15 @@ static kl_status find_clock(kl_parser *p, const process *block, size_t resets, c
     if (resets >= block->branch_count)
         return KL_BEHAVIOURAL(p);
     *clock = block->edge_count ? (condition){KL_NONE, false} : block->branches[resets].when;
+    bool used[MOST_BRANCHES] = {0};
     size_t unmatched = 0;
     for (size_t edge = 0; edge < block->edge_count; edge++) {
-        bool tested = false;
-        for (size_t i = 0; i < resets; i++)
-            tested |= block->branches[i].when.net == block->edges[edge].net &&
-                      block->branches[i].when.low == block->edges[edge].low;
-        if (!tested && ++unmatched)
+        size_t i = 0;
+        while (i < resets && (used[i] || block->branches[i].when.net != block->edges[edge].net ||
+                              block->branches[i].when.low != block->edges[edge].low))
+            i++;
+        used[i] = true;
+        if (i == resets && ++unmatched)
             *clock = block->edges[edge];
     }
     return clock->net == KL_NONE || unmatched > 1 ? KL_BEHAVIOURAL(p) : KL_OK;

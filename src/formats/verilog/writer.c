@@ -228,7 +228,6 @@ static void print_gate(writer *w, kl_net net)
     if (kind == KL_NOT || (kind >= KL_AND && kind <= KL_XNOR) ||
         (kind == KL_BUF && gate->cell != KL_WIRING)) {
         fputs(primitives[kind - KL_BUF], w->stream);
-        print_instance_name(w, NULL);
         print_net(w, " (", net);
         for (uint32_t pin = 0; pin < gate->width; pin++)
             print_net(w, ", ", fanins[pin]);
@@ -306,9 +305,11 @@ static void prepare_the_rest(writer *w, kl_draft *draft)
     separate_registers(w);
     if (!netlist->library)
         kl_netlist_drop_unread_parts(netlist, (kl_ids){0});
-    for (kl_net net = 0; !netlist->library && net < netlist->gates.count; net++)
+    for (kl_net net = 0; !netlist->library && net < netlist->gates.count; net++) {
         if (netlist->gates.at[net].kind == KL_LUT)
             kl_lower_table(&draft->lowering, net);
+        kl_draft_narrow_xor(draft, net, 2);
+    }
     if (w->mapping.unplaced)
         kl_notify(
             draft->options, draft->path,

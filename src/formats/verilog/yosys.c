@@ -76,6 +76,21 @@ static kl_status run_yosys(kl_workshop *shop, const kl_source *sources, size_t c
     return shop->code ? refuse_with_log(shop, sources, count, err) : KL_OK;
 }
 
+/* Yosys sorts the declarations by name, which would reorder a key, but keeps the header. */
+static void order_ports_as_header(kl_module *module)
+{
+    kl_netlist *body = &module->body;
+    body->input_ports.count = body->output_ports.count = 0;
+    for (size_t i = 0; i < module->ports.count; i++)
+        for (uint32_t bit = module->ports.at[i].width; bit-- > 0;) {
+            const kl_net net = module->bits.at[module->ports.at[i].first + bit];
+            if (body->gates.at[net].kind == KL_INPUT)
+                KL_PUSH(&body->pool, body->input_ports, net);
+            else
+                kl_netlist_declare_output(body, net, body->gates.at[net].name);
+        }
+}
+
 kl_status kl_verilog_synthesise(const kl_source *sources, size_t count, kl_pool *pool,
                                 kl_design *design, kl_error *err)
 {
@@ -95,6 +110,9 @@ kl_status kl_verilog_synthesise(const kl_source *sources, size_t count, kl_pool 
     *design = settings;
     const char *path = kl_pool_printf(pool, "%s (after Yosys)", sources->path);
     KL_TRY(path ? kl_verilog_parse(&gates, path, design, err) : kl_no_memory(err));
+    for (size_t i = 0; i < design->modules.count; i++)
+        if (!design->modules.at[i]->inouts.count)
+            order_ports_as_header(design->modules.at[i]);
     if (!top && design->modules.count == 1)
         kl_notify(design->options, sources->path, "the top module is '%s'",
                   design->modules.at[0]->body.module);
