@@ -26,7 +26,6 @@ find_package(ZLIB REQUIRED)
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
 find_library(CADICAL cadical REQUIRED)
 find_library(DNNL dnnl REQUIRED)
-find_path(UTHASH_INCLUDE uthash.h REQUIRED)
 
 # Writes `#define TABLE(ROW) ROW(a) ROW(b) ...` with a row for each C file in `folder`.
 function(keylens_table table folder header)

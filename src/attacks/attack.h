@@ -17,6 +17,7 @@ typedef struct {
     const uint8_t *start_key; /* may be NULL */
     const char *model_path;   /* NULL for the shipped weights */
     uint64_t seed;
+    bool patient;         /* the user named a time, so an attack may spend it on small gains */
     uint64_t max_queries; /* 0 for no limit */
     /* Takes a promising key before the attack ends, and tells it nothing. May be NULL. */
     void (*offer)(void *context, const uint8_t *key);

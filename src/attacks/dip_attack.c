@@ -15,9 +15,9 @@ static kl_status challenge_by_dips(kl_dip *dip, void *state, kl_outcome *outcome
 static kl_status report_no_key(const kl_dip_variant *variant, const kl_problem *problem,
                                kl_attack_result *result, kl_error *err)
 {
-    if (variant->restrict_keys)
+    if (variant->acyclic && problem->locked->feedback.count)
         return kl_attack_conclude(result, KL_FAILED,
-                                  "no key that meets its loop condition fits the oracle");
+                                  "no key that opens every loop fits the oracle");
     if (problem->locked->feedback.count)
         return kl_attack_conclude(result, KL_FAILED,
                                   "no key fits the oracle whatever the loops hold");
@@ -58,8 +58,8 @@ kl_status kl_dip_attack(const kl_dip_variant *variant, const kl_problem *problem
         return kl_no_memory(err);
     const kl_allowance allowance = {.oracle = problem->oracle, .limit = problem->max_queries};
     KL_TRY(kl_dip_start(&dip, problem->locked, allowance, problem->seed, budget, candidate, err));
-    if (variant->restrict_keys)
-        KL_TRY(variant->restrict_keys(&dip, problem->locked, err));
+    if (variant->acyclic)
+        KL_TRY(kl_dip_forbid_loops(&dip, problem->locked, err));
     KL_TRY(run_loop(&dip, variant, problem, result, err));
     /* A candidate that once fitted the whole bank beats one caught in the middle of a repair. */
     if (!result->has_key)

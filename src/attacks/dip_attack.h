@@ -6,8 +6,7 @@
 #include "dip/dip.h"
 
 typedef struct {
-    /* Adds facts about the key before the first query. May be NULL. */
-    kl_status (*restrict_keys)(kl_dip *dip, const kl_netlist *locked, kl_error *err);
+    bool acyclic; /* admits only keys that open every loop */
     /* Tests a candidate that fits. Ends the attack by setting `*outcome`, which starts as
      * KL_TIMEOUT. NULL looks for DIPs until none is left. */
     kl_status (*challenge)(kl_dip *dip, void *state, kl_outcome *outcome, kl_error *err);

@@ -66,6 +66,8 @@ kl_status cli_campaign_run(cli_args *args, const kl_attack *only, cli_report *re
 {
     const kl_budget budget = cli_budget(args, DEFAULT_SECONDS);
     CLI_TARGET(target);
+    if (cli_flag(args, "recovered-out"))
+        KL_TRY(kl_netlist_check_path(cli_text(args, "recovered-out"), err));
     KL_TRY(cli_target_open(args, &budget, &target, err));
     if (only && only->needs_oracle && !target.oracle)
         return kl_fail(err, KL_BAD_INPUT, "%s needs --oracle, --oracle-key or --oracle-cmd",
@@ -80,6 +82,7 @@ kl_status cli_campaign_run(cli_args *args, const kl_attack *only, cli_report *re
                                 .start_key = start_key,
                                 .model_path = cli_text(args, "model"),
                                 .seed = cli_seed(args, 1),
+                                .patient = cli_flag(args, "time"),
                                 .max_queries = (uint64_t)cli_number(args, "max-queries", 0)};
     const kl_audit_options options = {.only = only, .progress = show_progress, .context = args};
     KL_AUDIT(audit);

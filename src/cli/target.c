@@ -22,31 +22,61 @@ const cli_option cli_oracle_options[] = {
     {0},
 };
 
-static kl_status read_original(cli_args *args, cli_target *target, kl_error *err)
+static kl_status start_judge(cli_args *args, const kl_logic *original, cli_target *target,
+                             kl_error *err)
 {
-    const char *key_argument = cli_text(args, "oracle-key"), *match = cli_text(args, "match-ports");
-    if (key_argument) {
-        uint8_t *key;
-        KL_TRY(kl_key_read(key_argument, target->locked.keys.count, &args->pool, &key, err));
-        return kl_logic_from_netlist(&target->locked, key, &target->original, err);
-    }
+    return kl_judge_start(&target->judge, &target->locked, target->oracle, original,
+                          cli_seed(args, 1), err);
+}
+
+static kl_status use_original(cli_args *args, const kl_budget *budget, cli_target *target,
+                              kl_error *err)
+{
+    KL_TRY(kl_oracle_from_logic(&target->original, budget->threads, &target->oracle, err));
+    return start_judge(args, &target->original, target, err);
+}
+
+kl_status cli_target_use_key(cli_args *args, const char *argument, const kl_budget *budget,
+                             cli_target *target, kl_error *err)
+{
+    uint8_t *key;
+    KL_TRY(kl_key_read(argument, target->locked.keys.count, &args->pool, &key, err));
+    KL_TRY(kl_logic_from_netlist(&target->locked, key, &target->original, err));
+    return use_original(args, budget, target, err);
+}
+
+static kl_status use_netlist(cli_args *args, const char *path, const kl_budget *budget,
+                             cli_target *target, kl_error *err)
+{
     KL_NETLIST(original);
-    KL_TRY(cli_read_netlist(args, cli_text(args, "oracle"), &original, err));
-    const bool by_position = match && strcmp(match, "position") == 0;
-    return kl_ports_align(&target->locked, &original,
-                          by_position ? KL_MATCH_POSITION : KL_MATCH_NAME, &target->original, err);
+    KL_TRY(cli_read_oracle(args, path, &original, err));
+    const char *how = cli_text(args, "match-ports");
+    const kl_port_match match =
+        how && strcmp(how, "position") == 0 ? KL_MATCH_POSITION : KL_MATCH_NAME;
+    KL_TRY(kl_ports_align(&target->locked, &original, match, &target->original, err));
+    return use_original(args, budget, target, err);
+}
+
+static kl_status use_command(cli_args *args, const char *command, const kl_budget *budget,
+                             cli_target *target, kl_error *err)
+{
+    const kl_netlist *locked = &target->locked;
+    KL_TRY(kl_oracle_from_command(command, locked->inputs.count, locked->outputs.count,
+                                  &target->oracle, err));
+    kl_oracle_set_budget(target->oracle, budget);
+    return start_judge(args, NULL, target, err);
 }
 
 kl_status cli_target_open(cli_args *args, const kl_budget *budget, cli_target *target,
                           kl_error *err)
 {
-    const char *command = cli_text(args, "oracle-cmd");
-    const int oracles = cli_flag(args, "oracle") + cli_flag(args, "oracle-key") + (command != NULL);
-    if (oracles > 1)
+    const char *path = cli_text(args, "oracle"), *key = cli_text(args, "oracle-key"),
+               *command = cli_text(args, "oracle-cmd");
+    if (!!path + !!key + !!command > 1)
         return kl_fail(err, KL_BAD_INPUT,
                        "give only one of --oracle, --oracle-key and --oracle-cmd");
     kl_netlist *locked = &target->locked;
-    KL_TRY(cli_read_netlist(args, args->operands[0], locked, err));
+    KL_TRY(cli_read_locked(args, args->operands[0], locked, err));
     if (!locked->keys.count)
         return kl_fail_at(
             err, locked->path, 0,
@@ -54,19 +84,11 @@ kl_status cli_target_open(cli_args *args, const kl_budget *budget, cli_target *t
     if (locked->flops.count)
         cli_note(args, "full scan is assumed: %zu flip-flops are cut into inputs and outputs",
                  locked->flops.count);
-    if (!oracles)
-        return KL_OK;
-
-    if (command) {
-        KL_TRY(kl_oracle_from_command(command, locked->inputs.count, locked->outputs.count,
-                                      &target->oracle, err));
-    } else {
-        KL_TRY(read_original(args, target, err));
-        KL_TRY(kl_oracle_from_logic(&target->original, budget->threads, &target->oracle, err));
-    }
-    kl_oracle_set_budget(target->oracle, budget);
-    return kl_judge_start(&target->judge, locked, target->oracle,
-                          command ? NULL : &target->original, cli_seed(args, 1), err);
+    if (path)
+        return use_netlist(args, path, budget, target, err);
+    if (key)
+        return cli_target_use_key(args, key, budget, target, err);
+    return command ? use_command(args, command, budget, target, err) : KL_OK;
 }
 
 void cli_target_free(cli_target *target)

@@ -81,13 +81,42 @@ bool kl_bank_test(kl_bank *bank, const kl_batch *batch)
     return kl_block_any(&any);
 }
 
-const kl_batch *kl_bank_find_fault(kl_bank *bank, const uint8_t *key)
+const kl_batch *kl_bank_find_fault(kl_bank *bank, const uint8_t *key, const bool *watched)
 {
     kl_sim_set_key(&bank->sim, key);
-    for (size_t i = 0; i < bank->count; i++)
-        if (kl_bank_test(bank, bank->batches[i])) {
-            KL_SWAP(bank->batches[i], bank->batches[i / 2]);
-            return bank->batches[i / 2];
-        }
+    for (size_t i = 0; i < bank->count; i++) {
+        const bool errs = kl_bank_test(bank, bank->batches[i]);
+        for (size_t output = 0; errs && output < bank->sim.outputs; output++)
+            if (watched[output] && kl_block_any(&bank->wrong[output])) {
+                const size_t place = i < KL_BANK_FRONT ? i : (i + KL_BANK_FRONT) / 2;
+                KL_SWAP(bank->batches[i], bank->batches[place]);
+                return bank->batches[place];
+            }
+    }
     return NULL;
+}
+
+kl_status kl_bank_hunt(kl_bank *bank, const uint8_t *key, uint64_t batches, const kl_budget *budget,
+                       bool *found, kl_error *err)
+{
+    kl_batch *batch = take_batch(bank);
+    const kl_batch *asked = batch;
+    if (!batch)
+        return kl_no_memory(err);
+    kl_sim_set_key(&bank->sim, key);
+    *found = false;
+    for (uint64_t i = 0; i < batches && asked && !*found && !kl_budget_spent(budget); i++) {
+        /* By turns uniform, mostly 0 or 1 in each lane, and close to patterns that mattered. */
+        if (i % 3 == 1)
+            kl_blocks_spread_random(&bank->random, batch->inputs, width(bank));
+        if (i % 3 == 2)
+            memmove(batch->inputs,
+                    bank->batches[kl_random_below(&bank->random, bank->count)]->inputs,
+                    width(bank) * sizeof(kl_block));
+        kl_blocks_perturb(&bank->random, batch->inputs, width(bank),
+                          i % 3 ? 2 + kl_random_below(&bank->random, 3) : 1);
+        KL_TRY(ask(bank, batch, NEIGHBOUR_SECONDS, &asked, err));
+        *found = kl_bank_test(bank, batch);
+    }
+    return KL_OK;
 }

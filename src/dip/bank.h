@@ -6,7 +6,7 @@
 #include "oracle/allowance.h"
 #include "sim/sim.h"
 
-enum { KL_BANK_BATCHES = 48 };
+enum { KL_BANK_BATCHES = 48, KL_BANK_FRONT = 4 };
 
 typedef struct {
     kl_block *inputs; /* data inputs, then loop states */
@@ -19,7 +19,8 @@ typedef struct {
     kl_allowance allowance;
     kl_random random;
     kl_sim sim;
-    kl_batch *batches[KL_BANK_BATCHES]; /* those that refuted a key lately come first */
+    /* The front ones keep their places; behind them, those that refuted a key lately come first. */
+    kl_batch *batches[KL_BANK_BATCHES];
     size_t count;
     kl_block *wrong; /* by output, for the batch last tested */
 } kl_bank;
@@ -42,7 +43,12 @@ kl_status kl_bank_add_neighbours(kl_bank *bank, const uint8_t *pattern, const kl
 /* Whether the simulator's key errs on the batch. Sets `bank->wrong`. */
 bool kl_bank_test(kl_bank *bank, const kl_batch *batch);
 
-/* A batch on which `key` errs, with `bank->wrong` set for it; NULL where there is none. */
-const kl_batch *kl_bank_find_fault(kl_bank *bank, const uint8_t *key);
+/* A batch on which `key` errs at a `watched` output, with `bank->wrong` set for it; NULL where
+ * there is none. */
+const kl_batch *kl_bank_find_fault(kl_bank *bank, const uint8_t *key, const bool *watched);
+
+/* Tries up to that many batches of new random patterns, and keeps the first on which `key` errs. */
+kl_status kl_bank_hunt(kl_bank *bank, const uint8_t *key, uint64_t batches, const kl_budget *budget,
+                       bool *found, kl_error *err);
 
 #endif

@@ -20,6 +20,7 @@ typedef struct {
     uint64_t observations; /* patterns folded into the formula */
     uint64_t dips;         /* those of them that the solver found */
     uint64_t next_probe;   /* at this many DIPs, look again for key bits that are implied */
+    bool fitted;           /* a candidate has fitted all outputs once */
     bool out_of_queries;
 
     float *cone_bits; /* about how many key bits reach each output */
@@ -34,8 +35,12 @@ kl_status kl_dip_start(kl_dip *dip, const kl_netlist *locked, kl_allowance allow
                        const kl_budget *budget, uint8_t *key, kl_error *err);
 void kl_dip_free(kl_dip *dip);
 
-/* Where `key` errs on the bank, rules it out of the formula and returns true. */
-bool kl_dip_refute(kl_dip *dip, const uint8_t *key);
+/* Keeps the keys under which no loop is left. */
+kl_status kl_dip_forbid_loops(kl_dip *dip, const kl_netlist *locked, kl_error *err);
+
+/* Where `key` errs on the bank, at an output whose cone has at most that many key bits, rules it
+ * out of the formula and returns true. */
+bool kl_dip_refute(kl_dip *dip, const uint8_t *key, float cone_limit);
 
 /* Changes the candidate until it fits the formula and the bank. KL_NO means that no key does. */
 kl_answer kl_dip_fit(kl_dip *dip);
@@ -51,6 +56,10 @@ kl_status kl_dip_distinguish(kl_dip *dip, uint64_t limit, kl_answer *found, kl_e
 kl_status kl_dip_distinguish_twice(kl_dip *dip, kl_answer *found, kl_error *err);
 
 /* Settles the key bits on which all fitting keys agree with the candidate, which must fit. */
-void kl_dip_probe_bits(kl_dip *dip);
+void kl_dip_probe_bits(kl_dip *dip, float cone_limit);
+
+/* Fixes key bits whose effect other bits can undo. `logic` is the circuit under the settled bits.
+ * The candidate may no longer fit afterwards. */
+void kl_dip_break_symmetry(kl_dip *dip, const kl_logic *logic);
 
 #endif

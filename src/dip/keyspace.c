@@ -38,6 +38,12 @@ void kl_keyspace_require(kl_keyspace *space, kl_lit fact)
     kl_solver_require(&space->solver, fact);
 }
 
+void kl_keyspace_fix(kl_keyspace *space, size_t bit, bool value)
+{
+    kl_solver_require(&space->solver, space->key_lits[bit] ^ !value);
+    space->key_lits[bit] = value;
+}
+
 void kl_keyspace_observe(kl_keyspace *space, const uint8_t *pattern, const uint8_t *answer,
                          const bool *chosen)
 {
@@ -78,6 +84,19 @@ void kl_keyspace_settle(kl_keyspace *space)
         space->key_lits[bit] = kl_solver_settled(&space->solver, space->key_lits[bit]);
         space->open_bits += space->key_lits[bit] > KL_TRUE;
     }
+}
+
+kl_lit *kl_keyspace_circuit(kl_keyspace *space, kl_aig *aig, const kl_lit *key, kl_pool *pool)
+{
+    const kl_logic *logic = space->logic;
+    kl_lit *map = space->map, *outputs = KL_NEW(pool, kl_lit, logic->outputs.count);
+    for (size_t i = 0; i < logic->inputs + logic->states; i++)
+        map[1 + i] = kl_source_lit(i);
+    memcpy(map + kl_logic_key_node(logic, 0), key, logic->keys * sizeof *map);
+    kl_logic_instantiate(logic, aig, map);
+    for (size_t i = 0; outputs && i < logic->outputs.count; i++)
+        outputs[i] = kl_lit_mapped(map, logic->outputs.at[i]);
+    return outputs;
 }
 
 /* Rebuilds the facts in `aig` on the bits of `key`, and returns their images in `pool`. A settled

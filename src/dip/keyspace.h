@@ -31,11 +31,18 @@ void kl_keyspace_observe(kl_keyspace *space, const uint8_t *pattern, const uint8
 
 void kl_keyspace_require(kl_keyspace *space, kl_lit fact);
 
+/* Settles an open key bit. */
+void kl_keyspace_fix(kl_keyspace *space, size_t bit, bool value);
+
 /* After the solver said KL_YES: overwrites the bits of `key` that are settled or constrained. */
 void kl_keyspace_read_key(const kl_keyspace *space, uint8_t *key);
 
 /* Turns the key bits that the solver has settled into constants for later observations. */
 void kl_keyspace_settle(kl_keyspace *space);
+
+/* Builds the circuit under `key` in a graph whose first sources are the inputs and loop states.
+ * Returns its outputs, in `pool`. */
+kl_lit *kl_keyspace_circuit(kl_keyspace *space, kl_aig *aig, const kl_lit *key, kl_pool *pool);
 
 /* Builds, in another graph, whether the key whose bits are `key` fits. */
 kl_lit kl_keyspace_membership(kl_keyspace *space, kl_aig *aig, const kl_lit *key);

@@ -1,26 +1,21 @@
 /* Looks for inputs on which the candidate and another fitting key differ. The candidate's half is
  * plain logic, and the two halves share all that no open key bit reaches. */
-#include <string.h>
+#include <math.h>
 
 #include "dip/dip.h"
 #include "sat/equivalence.h"
 
 /* Past this, an output is left to the sweep, which proves deep arithmetic gate by gate. */
 enum { CONFLICTS_PER_OUTPUT = 4000 };
+enum { DIPS_BEFORE_HUNTING = 24, BATCHES_PER_DIP = 16 };
 
-/* Builds the circuit in `aig`, whose sources start as the logic's, and returns its outputs. */
-static kl_lit *build_half(const kl_dip *dip, kl_aig *aig, const kl_lit *key, kl_pool *pool)
+/* A key of NULL is the candidate. */
+static kl_lit *build_half(kl_dip *dip, kl_aig *aig, const kl_lit *key, kl_pool *pool)
 {
-    const kl_logic *logic = &dip->logic;
-    kl_lit *map = dip->space.map, *outputs = KL_NEW(pool, kl_lit, logic->outputs.count);
-    for (size_t i = 0; i < logic->inputs + logic->states; i++)
-        map[1 + i] = kl_source_lit(i);
-    for (size_t bit = 0; bit < logic->keys; bit++)
-        map[kl_logic_key_node(logic, bit)] = key ? key[bit] : dip->key[bit];
-    kl_logic_instantiate(logic, aig, map);
-    for (size_t i = 0; outputs && i < logic->outputs.count; i++)
-        outputs[i] = kl_lit_mapped(map, logic->outputs.at[i]);
-    return outputs;
+    kl_lit *constants = key ? NULL : KL_NEW(pool, kl_lit, dip->logic.keys);
+    for (size_t bit = 0; constants && bit < dip->logic.keys; bit++)
+        constants[bit] = dip->key[bit];
+    return pool->failed ? NULL : kl_keyspace_circuit(&dip->space, aig, key ? key : constants, pool);
 }
 
 /* A key that does not fit is replaced by the candidate, which makes the question one of plain
@@ -64,7 +59,16 @@ kl_status kl_dip_distinguish(kl_dip *dip, uint64_t limit, kl_answer *found, kl_e
     KL_SCRATCH(scratch);
     kl_keyspace *space = &dip->space;
     if (dip->dips >= dip->next_probe) {
-        kl_dip_probe_bits(dip);
+        /* Many DIPs that refute nothing mean a rare condition, which is cheaper to meet by chance.
+         */
+        bool errs = false;
+        if (dip->dips >= DIPS_BEFORE_HUNTING && !dip->bank.allowance.limit)
+            KL_TRY(kl_bank_hunt(&dip->bank, dip->key, dip->dips * BATCHES_PER_DIP, dip->budget,
+                                &errs, err));
+        *found = KL_YES;
+        if (errs)
+            return KL_OK;
+        kl_dip_probe_bits(dip, INFINITY);
         dip->next_probe = 2 * dip->dips + 4;
     }
     kl_keyspace_compact(space);

@@ -8,7 +8,7 @@
 enum { CONFLICTS_PER_BIT = 1000 };
 
 /* Marks in `loose` the bits where a rival that the bank cannot refute differs. */
-static void probe_bit(kl_dip *dip, size_t bit, bool *loose)
+static void probe_bit(kl_dip *dip, size_t bit, float cone_limit, bool *loose)
 {
     kl_keyspace *space = &dip->space;
     while (!loose[bit] && !kl_budget_spent(dip->budget)) {
@@ -17,10 +17,8 @@ static void probe_bit(kl_dip *dip, size_t bit, bool *loose)
             !kl_solver_knows(&space->solver, flipped))
             return;
         const kl_answer answer = kl_solver_possible(&space->solver, flipped, CONFLICTS_PER_BIT);
-        if (answer == KL_NO) {
-            kl_solver_require(&space->solver, flipped ^ 1);
-            space->key_lits[bit] = dip->key[bit];
-        }
+        if (answer == KL_NO)
+            kl_keyspace_fix(space, bit, dip->key[bit]);
         if (answer != KL_YES)
             return;
         memcpy(dip->rival, dip->key, dip->logic.keys);
@@ -28,17 +26,17 @@ static void probe_bit(kl_dip *dip, size_t bit, bool *loose)
         kl_keyspace_settle(space);
         if (space->open_bits * 2 < space->compacted_bits)
             kl_keyspace_compact(space);
-        if (!kl_dip_refute(dip, dip->rival))
+        if (!kl_dip_refute(dip, dip->rival, cone_limit))
             for (size_t other = 0; other < dip->logic.keys; other++)
                 loose[other] |= dip->rival[other] != dip->key[other];
     }
 }
 
-void kl_dip_probe_bits(kl_dip *dip)
+void kl_dip_probe_bits(kl_dip *dip, float cone_limit)
 {
     KL_SCRATCH(scratch);
     bool *loose = KL_NEW(&scratch, bool, dip->logic.keys);
     dip->space.pool.failed |= scratch.failed;
     for (size_t bit = 0; loose && bit < dip->logic.keys; bit++)
-        probe_bit(dip, bit, loose);
+        probe_bit(dip, bit, cone_limit, loose);
 }

@@ -43,14 +43,15 @@ kl_lit kl_logic_gate(kl_aig *aig, const kl_netlist *netlist, kl_net net, const k
     return result ^ inverted;
 }
 
-/* Each pass carries values across one more feedback net, and a simple path crosses each at most
- * once. */
+size_t kl_logic_passes(const kl_netlist *netlist)
+{
+    return 1 + KL_MIN(netlist->feedback.count, MAX_UNROLLED_GATES / (netlist->order.count + 1));
+}
+
 static void unroll(kl_aig *aig, const kl_netlist *netlist, kl_lit *lits)
 {
     bool changed = true;
-    for (size_t pass = 0; changed && pass <= netlist->feedback.count; pass++) {
-        if (pass * netlist->order.count > MAX_UNROLLED_GATES)
-            break;
+    for (size_t pass = 0; changed && pass < kl_logic_passes(netlist); pass++) {
         changed = false;
         for (size_t i = 0; i < netlist->order.count; i++) {
             const kl_net net = netlist->order.at[i];

@@ -34,6 +34,10 @@ kl_status kl_logic_extract(const kl_aig *aig, const kl_lit *outputs, size_t coun
  * of the sources, and the rest are filled in. */
 void kl_logic_instantiate(const kl_logic *logic, kl_aig *aig, kl_lit *map);
 
+/* How many passes over a netlist's `order` let any signal that can settle do so: each carries
+ * values across one more feedback net, and a simple path crosses each at most once. */
+size_t kl_logic_passes(const kl_netlist *netlist);
+
 /* Builds one gate of a netlist on the literals of its fan-ins, where `lits` is indexed by net. */
 kl_lit kl_logic_gate(kl_aig *aig, const kl_netlist *netlist, kl_net net, const kl_lit *lits);
 

@@ -18,6 +18,9 @@ void kl_solver_start(kl_solver *solver, const kl_aig *aig, const kl_budget *budg
     /* Both cost a pass over all clauses, or a system call, in each of our many short calls. */
     ccadical_set_option(solver->cadical, "lucky", 0);
     ccadical_set_option(solver->cadical, "profile", 0);
+    /* Later clauses keep bringing eliminated variables back, and most of our calls are proofs. */
+    ccadical_set_option(solver->cadical, "elim", 0);
+    ccadical_set_option(solver->cadical, "stabilize", 0);
     ccadical_set_terminate(solver->cadical, (void *)budget, budget_spent);
 }
 

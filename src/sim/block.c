@@ -41,10 +41,29 @@ void kl_blocks_spread(const uint8_t *pattern, kl_block *blocks, size_t count)
         blocks[i] = kl_block_of(pattern[i]);
 }
 
+void kl_blocks_spread_random(kl_random *random, kl_block *blocks, size_t count)
+{
+    kl_block lanes;
+    kl_blocks_random(random, &lanes, 1);
+    for (size_t i = 0; i < count; i++)
+        blocks[i] = lanes;
+}
+
 void kl_blocks_pick(const kl_block *blocks, size_t count, size_t lane, uint8_t *pattern)
 {
     for (size_t i = 0; i < count; i++)
         pattern[i] = kl_lane(&blocks[i], lane);
+}
+
+void kl_blocks_copy_lanes(const kl_block *from, size_t from_lane, kl_block *to, size_t to_lane,
+                          size_t lanes, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (lanes == KL_LANES)
+            to[i] = from[i];
+        else
+            for (size_t lane = 0; lane < lanes; lane++)
+                kl_lane_set(&to[i], to_lane + lane, kl_lane(&from[i], from_lane + lane));
 }
 
 void kl_blocks_neighbours(kl_random *random, const uint8_t *pattern, kl_block *blocks, size_t count)

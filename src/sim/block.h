@@ -72,7 +72,21 @@ KL_INLINE size_t kl_block_next(const kl_block *block, size_t from)
     return KL_LANES;
 }
 
+/* The same, but going round to lane 0; the block must hold a 1. */
+KL_INLINE size_t kl_block_next_around(const kl_block *block, size_t from)
+{
+    const size_t lane = kl_block_next(block, from);
+    return lane < KL_LANES ? lane : kl_block_next(block, 0);
+}
+
+/* Copies a run of lanes, in each of `count` blocks. */
+void kl_blocks_copy_lanes(const kl_block *from, size_t from_lane, kl_block *to, size_t to_lane,
+                          size_t lanes, size_t count);
+
 void kl_blocks_random(kl_random *random, kl_block *blocks, size_t count);
+
+/* Makes each lane all 0s or all 1s. */
+void kl_blocks_spread_random(kl_random *random, kl_block *blocks, size_t count);
 
 /* Flips each bit with a chance of 2^-rarity. */
 void kl_blocks_perturb(kl_random *random, kl_block *blocks, size_t count, unsigned rarity);

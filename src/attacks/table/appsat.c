@@ -1,5 +1,7 @@
 /* AppSAT of Shamsi et al., HOST 2017: the SAT attack, stopped once random patterns have found no
  * error for some rounds. A point function then hides nothing but its own few patterns. */
+#include <math.h>
+
 #include "attacks/dip_attack.h"
 
 enum { DIPS_PER_ROUND = 12, CLEAN_ROUNDS = 5 };
@@ -23,7 +25,7 @@ static kl_status challenge(kl_dip *dip, void *state, kl_outcome *outcome, kl_err
     const kl_batch *batch;
     KL_TRY(kl_bank_add_cloud(&dip->bank, NULL, 1, &batch, err));
     p->rounds++;
-    p->clean = kl_dip_refute(dip, dip->key) ? 0 : p->clean + 1;
+    p->clean = kl_dip_refute(dip, dip->key, INFINITY) ? 0 : p->clean + 1;
     if (p->clean == CLEAN_ROUNDS)
         *outcome = KL_APPROXIMATE;
     return KL_OK;
