@@ -38,6 +38,7 @@ RECIPES = {
     "reworked": (GATES, "balance; rewrite -z; refactor -z; dc2; dch; amap -m"),
     "light": (GATES, "balance; rewrite; amap -m"),
     "delay": (GATES, "dc2; map"),
+    # amap -m may swap the pins of a MUX cell. Training needs the style, not the same function.
     "cells": (CELLS, "dc2; amap -m"),
 }
 

@@ -228,11 +228,28 @@ static kl_net name_gate_options(const lifter *l, trial *t)
     return model;
 }
 
+/* An XOR that is spelled in several gates reads a net and its inverter. Says so in the options. */
+static void see_through_inverter(const lifter *l, trial *t)
+{
+    for (uint32_t i = 0; i < 2 && t->option_count == 2 && t->gates.count > 1; i++) {
+        kl_site_option *option = &t->options[i];
+        const kl_site_option *other = &t->options[1 - i];
+        if (kl_plain_kind(l->netlist, option->net) != KL_NOT ||
+            kl_fanins(l->netlist, option->net)[0] != other->net ||
+            option->inverted != other->inverted)
+            continue;
+        l->sites->inner[option->net] = is_private_gate(l, t, option->net);
+        *option = (kl_site_option){other->net, other->inverted ? KL_BUF : KL_NOT, !other->inverted,
+                                   option->code};
+    }
+}
+
 /* Sets the site's kind and pins. */
 static void classify(const lifter *l, trial *t, kl_site *site)
 {
     kl_sites *sites = l->sites;
     site->kind = KL_SITE_WIRE;
+    see_through_inverter(l, t);
     if (t->option_count == 2 && t->options[0].net == t->options[1].net) {
         site->kind = KL_SITE_POLARITY;
         site->pin_count = 1;

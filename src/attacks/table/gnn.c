@@ -11,8 +11,9 @@ static kl_status run(const kl_problem *problem, const kl_budget *budget, kl_atta
     kl_prior_report report;
     const kl_sites *sites = &scored.sites;
     KL_TRY(kl_scored_sites_lift(problem->locked, &scored, err));
-    KL_TRY(kl_site_prior(problem, sites, problem->offer ? 0 : INFINITY, budget, scored.scores,
-                         &report, err));
+    /* In an audit that judges keys, the searches make better use of the time. */
+    const double adapt_seconds = problem->patient && !problem->offer ? INFINITY : 0;
+    KL_TRY(kl_site_prior(problem, sites, adapt_seconds, budget, scored.scores, &report, err));
     if (sites->sites.count == 0)
         return kl_attack_conclude(
             result, KL_NOT_APPLICABLE,
