@@ -9,9 +9,8 @@
 
 /* Shapes are in the model's width w and edge width e. */
 typedef struct {
-    kl_matrix state; /* (nodes, w): the layer's input */
-    kl_matrix
-        joined; /* (nodes, 3w): that state normalised, then the sums from drivers and readers */
+    kl_matrix state;  /* (nodes, w): the layer's input */
+    kl_matrix joined; /* (nodes, 3w): that normalised, then the sums from drivers and readers */
     kl_matrix hidden; /* (nodes, 2w) */
 } layer_tape;
 

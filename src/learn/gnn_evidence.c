@@ -28,9 +28,8 @@ enum {
     NODE_BIAS,
     NODE_LOG_ODDS,
     NODE_TIES, /* low, high */
-    NODE_RARITY =
-        NODE_TIES +
-        2, /* of the first two pins being 00, 11, and the rarer and the commoner of 01 and 10 */
+    /* Of the first two pins being 00, 11, and the rarer and the commoner of 01 and 10. */
+    NODE_RARITY = NODE_TIES + 2,
     NODE_NEVER = NODE_RARITY + 4, /* the same */
     NODE_COLUMNS = NODE_NEVER + 4,
 };

@@ -164,7 +164,7 @@ static void hide_pins(hider *h, kl_net net, uint32_t tied_kinds)
     }
 }
 
-/* The gates that can be hidden, in a random order. An earlier lock's key gates are left out. */
+/* The gates to hide, in a random order. An earlier lock's key gates are left out. */
 static kl_ids draw_gates(const hider *h, kl_hiding hiding)
 {
     const kl_netlist *netlist = h->netlist;
@@ -179,14 +179,12 @@ static kl_ids draw_gates(const hider *h, kl_hiding hiding)
             KL_PUSH(h->locking->pool, gates, net);
     }
     kl_random_shuffle(h->locking->random, gates.at, gates.count);
-    return gates;
-}
-
-static size_t share_of(const hider *h, size_t count)
-{
     const kl_lock_params *params = h->locking->params;
     const double scale = params->bits ? 1 : params->scale > 0 ? params->scale : KL_DEFAULT_SCALE;
-    return KL_MIN(count, KL_MAX(1, (size_t)lround(scale * (double)count)));
+    const size_t share = (size_t)fmax(1, round(scale * (double)gates.count));
+    if (share < gates.count)
+        gates.count = share;
+    return gates;
 }
 
 static void hide_all(hider *h, kl_ids gates, kl_ids wired)
@@ -198,10 +196,10 @@ static void hide_all(hider *h, kl_ids gates, kl_ids wired)
     const uint32_t wide = gates.count ? h->kinds & WIDE_KINDS : WIDE_KINDS;
     const uint32_t tied_kinds = __builtin_popcount(wide) > 1 ? wide : 0;
     h->bits_left = (bits ? bits : SIZE_MAX) - kept;
-    for (size_t i = 0; i < share_of(h, wired.count) && h->bits_left > 0; i++)
+    for (size_t i = 0; i < wired.count && h->bits_left > 0; i++)
         hide_pins(h, wired.at[i], tied_kinds);
     h->bits_left += kept;
-    for (size_t i = 0; i < share_of(h, gates.count) && !h->netlist->pool.failed; i++)
+    for (size_t i = 0; i < gates.count && !h->netlist->pool.failed; i++)
         hide_gate(h, gates.at[i]);
 }
 

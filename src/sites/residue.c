@@ -1,5 +1,9 @@
 #include "sites/residue.h"
 
+#include <string.h>
+
+#include "netlist/table.h"
+
 static kl_residue inverted_if(kl_residue value, bool invert)
 {
     return value == KL_RESIDUE_COMPLEX ? value : value ^ invert;
@@ -64,26 +68,15 @@ kl_residue kl_gate_residue(const kl_netlist *netlist, kl_net net, const kl_resid
     return inverted_if(value, dual != kl_is_inverting(gate->kind));
 }
 
-static bool row_of_kind(kl_kind kind, uint32_t row, uint32_t width)
-{
-    const bool plain = kind <= KL_NAND  ? row == (1U << width) - 1
-                       : kind <= KL_NOR ? row != 0
-                                        : __builtin_parity(row);
-    return plain != kl_is_inverting(kind);
-}
-
+/* KL_LUT also where the plain gate would need fewer pins, or another order of them. */
 static kl_kind kind_of_table(const uint64_t *table, uint32_t width)
 {
-    if (width == 0)
-        return kl_table_bit(table, 0) ? KL_CONST1 : KL_CONST0;
-    for (kl_kind kind = KL_AND; kind <= KL_XNOR; kind++) {
-        uint32_t row = 0;
-        while (row < 1U << width && kl_table_bit(table, row) == row_of_kind(kind, row, width))
-            row++;
-        if (row == 1U << width)
-            return kind;
-    }
-    return KL_LUT;
+    uint32_t pins[KL_MAX_LUT_WIDTH] = {0};
+    uint64_t copy[KL_MAX_TABLE_WORDS];
+    size_t used = width;
+    memcpy(copy, table, kl_table_words(width) * sizeof *table);
+    const kl_kind kind = kl_table_reduce(copy, pins, &used);
+    return used == width && kind != KL_MUX ? kind : KL_LUT;
 }
 
 kl_kind kl_plain_kind(const kl_netlist *netlist, kl_net net)

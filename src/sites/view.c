@@ -68,6 +68,12 @@ static void add_node(const builder *b, kl_net net)
     b->view->pin_count += node.width;
 }
 
+static void add_nodes(const builder *b, kl_ids nets)
+{
+    for (size_t i = 0; i < nets.count; i++)
+        add_node(b, nets.at[i]);
+}
+
 static void connect_node(const builder *b, uint32_t index)
 {
     kl_view *view = b->view;
@@ -109,10 +115,9 @@ kl_status kl_view_build(const kl_netlist *locked, const kl_sites *sites, kl_pool
         return kl_no_memory(err);
 
     count_reads(&b);
-    const kl_ids *groups[] = {&locked->inputs, &locked->keys, &locked->order};
-    for (size_t group = 0; group < KL_COUNT(groups); group++)
-        for (size_t i = 0; i < groups[group]->count; i++)
-            add_node(&b, groups[group]->at[i]);
+    add_nodes(&b, locked->inputs);
+    add_nodes(&b, locked->keys);
+    add_nodes(&b, locked->order);
     view->pins = KL_NEW(pool, kl_view_pin, view->pin_count);
     if (pool->failed)
         return kl_no_memory(err);
