@@ -79,13 +79,24 @@ static kl_lit instantiate(const kl_effect *effect, kl_aig *aig)
     return kl_lit_mapped(effect->map, effect->change.outputs.at[0]);
 }
 
+static void require_mapped(kl_effect *effect, bool acts)
+{
+    for (size_t bit = 0; bit < effect->change.keys; bit++)
+        effect->map[kl_logic_key_node(&effect->change, bit)] = kl_source_lit(bit);
+    kl_solver_require(&effect->solver, instantiate(effect, &effect->aig) ^ !acts);
+}
+
 void kl_effect_require(kl_effect *effect, const uint8_t *pattern, bool acts)
 {
     for (size_t i = 0; i < effect->change.inputs; i++)
         effect->map[1 + i] = pattern[i];
-    for (size_t bit = 0; bit < effect->change.keys; bit++)
-        effect->map[kl_logic_key_node(&effect->change, bit)] = kl_source_lit(bit);
-    kl_solver_require(&effect->solver, instantiate(effect, &effect->aig) ^ !acts);
+    require_mapped(effect, acts);
+}
+
+void kl_effect_require_at(kl_effect *effect, const kl_lit *inputs, bool acts)
+{
+    memcpy(effect->map + 1, inputs, effect->change.inputs * sizeof *inputs);
+    require_mapped(effect, acts);
 }
 
 static kl_lit hinted(const kl_effect *effect, size_t bit)

@@ -33,6 +33,9 @@ void kl_effect_forget(kl_effect *effect);
 /* Adds the fact that, under the right key, the unit does or does not act on this input. */
 void kl_effect_require(kl_effect *effect, const uint8_t *pattern, bool acts);
 
+/* The same for an input that depends on the key: literals of `effect->aig`. */
+void kl_effect_require_at(kl_effect *effect, const kl_lit *inputs, bool acts);
+
 /* Sets the unit's bits of `key` to fit the facts. With `insist` it takes all the hints or fails;
  * otherwise it drops those that stand in the way. */
 bool kl_effect_solve(kl_effect *effect, bool insist, uint8_t *key);

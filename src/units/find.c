@@ -23,6 +23,7 @@ typedef struct {
     size_t nodes, live_bits;
     bool *live, *has_net;
     uint32_t *readers; /* among the live nodes and the outputs */
+    uint32_t *anchors; /* by node: for a key bit, a signal that it is compared with, or 0 */
     uint8_t *values;   /* in a trial: 0, 1 or UNKNOWN */
     bool *stays;       /* in a trial */
 } search;
@@ -51,11 +52,10 @@ static void count_readers(search *s)
 
 /* A key bit is compared with a signal by an XOR, or by two ANDs that synthesis made of one. The
  * signal has another reader, unlike the one before a key gate that locks a net. */
-static size_t find_partners(search *s)
+static void find_partners(search *s)
 {
     uint32_t *partners = s->units->partners;
     kl_lit *half = KL_NEW(s->pool, kl_lit, 2 * s->logic->keys); /* by key literal */
-    size_t count = 0;
     for (size_t index = 0; half && index < s->nodes; index++) {
         const kl_node *node = &s->logic->aig.nodes.at[index];
         for (unsigned pin = 0; s->live[index] && kl_node_width(node) == 2 && pin < 2; pin++) {
@@ -64,11 +64,38 @@ static size_t find_partners(search *s)
             if (bit == KL_NONE || partners[bit] || s->readers[kl_node_of(other)] < 2 + both_halves)
                 continue;
             half[2 * bit + (key & 1)] = other;
-            if (!both_halves || half[2 * bit + !(key & 1)] == (other ^ 1)) {
+            if (!both_halves || half[2 * bit + !(key & 1)] == (other ^ 1))
                 partners[bit] = kl_node_of(other);
-                count++;
-            }
         }
+    }
+}
+
+/* Synthesis regroups (x1 ^ k1) ^ (x2 ^ k2) at will, so a key bit with no partner still counts as
+ * compared where it lies in one parity with inputs that are read elsewhere too. */
+static size_t find_anchors(search *s)
+{
+    const kl_node *nodes = s->logic->aig.nodes.at;
+    const uint32_t first_key = kl_logic_key_node(s->logic, 0), end = kl_logic_first_gate(s->logic);
+    bool *parity = KL_NEW(s->pool, bool, s->nodes);
+    for (uint32_t index = 1; parity && index < s->nodes; index++) {
+        const uint32_t a = kl_node_of(nodes[index].in[0]), b = kl_node_of(nodes[index].in[1]);
+        const bool shared_input = index < first_key && s->readers[index] > 1;
+        parity[index] = index < end ? shared_input || index >= first_key
+                                    : nodes[index].kind == KL_NODE_XOR && parity[a] && parity[b];
+        s->anchors[index] = shared_input    ? index
+                            : parity[index] ? KL_MAX(s->anchors[a], s->anchors[b])
+                                            : 0;
+    }
+    for (size_t index = s->nodes; parity && index-- > end;)
+        for (unsigned pin = 0; s->live[index] && parity[index] && pin < 2; pin++)
+            if (!s->anchors[kl_node_of(nodes[index].in[pin])])
+                s->anchors[kl_node_of(nodes[index].in[pin])] = s->anchors[index];
+    size_t count = 0;
+    for (size_t bit = 0; bit < s->logic->keys; bit++) {
+        uint32_t *anchor = &s->anchors[first_key + bit];
+        const uint32_t partner = s->units->partners[bit];
+        *anchor = partner && (partner < first_key || !*anchor) ? partner : *anchor;
+        count += *anchor != 0;
     }
     return count;
 }
@@ -137,9 +164,9 @@ static void try_flip(search *s, kl_lit flip, double chance)
     mark_survivors(s, flip);
     size_t freed = 0;
     for (size_t bit = 0; bit < s->logic->keys; bit++) {
-        const uint32_t node = kl_logic_key_node(s->logic, bit), partner = s->units->partners[bit];
+        const uint32_t node = kl_logic_key_node(s->logic, bit), anchor = s->anchors[node];
         freed += unit.bits[bit] = s->live[node] && !s->stays[node];
-        unit.compared += unit.bits[bit] && partner && s->stays[partner];
+        unit.compared += unit.bits[bit] && anchor && s->stays[anchor];
     }
     for (size_t index = kl_logic_first_gate(s->logic); index < s->nodes; index++)
         unit.gates += s->live[index] && !s->stays[index];
@@ -181,8 +208,8 @@ static void try_narrows(search *s, const double *chances)
     double *largest_part = KL_NEW(s->pool, double, s->nodes + 1);
     if (s->pool->failed)
         return;
-    for (size_t bit = 0; bit < s->logic->keys; bit++)
-        minus_bits[kl_logic_key_node(s->logic, bit)] = s->units->partners[bit] ? -1 : 0;
+    for (size_t key = kl_logic_key_node(s->logic, 0); key < kl_logic_first_gate(s->logic); key++)
+        minus_bits[key] = s->anchors[key] ? -1 : 0;
     uint32_t best[NARROWS_TRIED];
     size_t count = 0;
     for (uint32_t index = 1; index < s->nodes; index++) {
@@ -206,8 +233,8 @@ static void try_skewed(search *s, const double *chances)
     bool *compares = KL_NEW(s->pool, bool, s->nodes);
     if (!compares)
         return;
-    for (size_t bit = 0; bit < s->logic->keys; bit++)
-        compares[kl_logic_key_node(s->logic, bit)] = s->units->partners[bit];
+    for (size_t key = kl_logic_key_node(s->logic, 0); key < kl_logic_first_gate(s->logic); key++)
+        compares[key] = s->anchors[key];
     kl_lit best[SKEWED_TRIED];
     size_t count = 0;
     for (size_t index = kl_logic_first_gate(s->logic); index < s->nodes; index++) {
@@ -236,14 +263,16 @@ kl_status kl_units_find(const kl_netlist *locked, kl_units *units, kl_error *err
                 .live = KL_NEW(&scratch, bool, nodes),
                 .has_net = KL_NEW(&scratch, bool, nodes),
                 .readers = KL_NEW(&scratch, uint32_t, nodes),
+                .anchors = KL_NEW(&scratch, uint32_t, nodes),
                 .values = KL_NEW(&scratch, uint8_t, nodes),
                 .stays = KL_NEW(&scratch, bool, nodes)};
     if (scratch.failed || logic->aig.pool.failed)
         return kl_no_memory(err);
 
     count_readers(&s);
+    find_partners(&s);
     const double *chances =
-        find_partners(&s) >= KL_MIN_UNIT_BITS ? kl_skew_chances(&logic->aig, &scratch) : NULL;
+        find_anchors(&s) >= KL_MIN_UNIT_BITS ? kl_skew_chances(&logic->aig, &scratch) : NULL;
     if (chances) {
         for (size_t i = 0; i < locked->order.count; i++)
             s.has_net[kl_node_of(units->probe.lits[locked->order.at[i]])] = true;

@@ -22,7 +22,8 @@ typedef struct {
     uint32_t *switches;       /* by literal: the random patterns that made it 1 */
     bool *explained;          /* by literal: a protected pattern makes it 1 */
     uint8_t *pattern, *first; /* scratch; the first protected pattern */
-    size_t found;
+    bool found;
+    bool *in_unit; /* by node of the unit's change */
     kl_ids compared; /* the inputs that the unit's key bits are compared with */
     bool one_bit_each;
 } hunt;
@@ -59,8 +60,9 @@ static void learn_lane(hunt *h, size_t lane, bool is_protected)
     kl_effect_require(h->effect, h->pattern, is_protected);
     if (!is_protected)
         return;
-    if (!h->found++)
+    if (!h->found)
         memcpy(h->first, h->pattern, h->stripped->inputs);
+    h->found = true;
     for (size_t node = 0; node < h->stripped->aig.nodes.count; node++)
         h->explained[kl_lit_of(node) + !kl_lane(&h->values[node], lane)] = true;
 }
@@ -94,17 +96,14 @@ static kl_status try_random_inputs(hunt *h, kl_error *err)
 /* Lists the quiet literals that depend on the unit's inputs alone, the least likely first. */
 static size_t list_quiet_gates(const hunt *h, kl_lit *best)
 {
-    const kl_aig *aig = &h->stripped->aig, *change = &h->effect->change.aig;
-    bool *in_unit = KL_NEW(h->pool, bool, change->nodes.count);
+    const kl_aig *aig = &h->stripped->aig;
     bool *foreign = KL_NEW(h->pool, bool, aig->nodes.count);
     double *ranks = kl_skew_chances(aig, h->pool);
     if (h->pool->failed)
         return 0;
-    in_unit[kl_node_of(h->effect->change.outputs.at[0])] = true;
-    kl_aig_mark_cones(change, in_unit);
     size_t count = 0;
     for (size_t node = 1; node < aig->nodes.count; node++) {
-        foreign[node] = node <= h->stripped->inputs && !in_unit[node];
+        foreign[node] = node <= h->stripped->inputs && !h->in_unit[node];
         for (unsigned pin = 0; pin < 3; pin++)
             foreign[node] |= foreign[kl_node_of(aig->nodes.at[node].in[pin])];
         for (kl_lit lit = kl_lit_of(node); !foreign[node] && kl_node_of(lit) == node; lit++)
@@ -222,23 +221,37 @@ static kl_status try_centre(hunt *h, uint8_t *key, bool *found, kl_error *err)
     return KL_OK;
 }
 
+/* Synthesis may hide what a key bit is compared with. But a unit that reads no more inputs than it
+ * has key bits compares them all. */
 static void list_compared_inputs(hunt *h)
 {
-    bool *seen = KL_NEW(h->pool, bool, h->stripped->inputs);
-    h->one_bit_each = true;
-    for (size_t bit = 0; seen && bit < h->effect->change.keys; bit++) {
-        const uint32_t input = h->effect->units->partners[bit] - 1;
-        if (!h->effect->unit->bits[bit] || input >= h->stripped->inputs)
-            continue;
-        h->one_bit_each &= !seen[input];
-        seen[input] = true;
-        KL_PUSH(h->pool, h->compared, input);
+    const kl_effect *effect = h->effect;
+    const size_t inputs = h->stripped->inputs;
+    bool *paired = KL_NEW(h->pool, bool, inputs);
+    h->in_unit = KL_NEW(h->pool, bool, effect->change.aig.nodes.count);
+    if (h->pool->failed)
+        return;
+    h->in_unit[kl_node_of(effect->change.outputs.at[0])] = true;
+    kl_aig_mark_cones(&effect->change.aig, h->in_unit);
+    size_t bits = 0, read = 0, repeats = 0;
+    for (size_t bit = 0; bit < effect->change.keys; bit++) {
+        const uint32_t input = effect->units->partners[bit] - 1;
+        bits += effect->unit->bits[bit];
+        if (effect->unit->bits[bit] && input < inputs) {
+            repeats += paired[input];
+            paired[input] = true;
+        }
     }
-    h->one_bit_each &= h->compared.count > 0;
+    for (size_t input = 0; input < inputs; input++)
+        read += h->in_unit[1 + input];
+    for (uint32_t input = 0; input < inputs; input++)
+        if (read <= bits ? h->in_unit[1 + input] : paired[input])
+            KL_PUSH(h->pool, h->compared, input);
+    h->one_bit_each = h->compared.count > 4 * repeats;
 }
 
 kl_status kl_effect_restore(kl_effect *effect, kl_allowance *allowance, kl_random *random,
-                            uint8_t *key, size_t *protected_patterns, bool *found, kl_error *err)
+                            uint8_t *key, bool *found, kl_error *err)
 {
     KL_SCRATCH(scratch);
     const kl_logic *stripped = &effect->stripped;
@@ -266,6 +279,5 @@ kl_status kl_effect_restore(kl_effect *effect, kl_allowance *allowance, kl_rando
         KL_TRY(try_centre(&h, key, found, err));
     if (h.found && !*found)
         *found = kl_effect_solve(effect, true, key);
-    *protected_patterns = h.found;
     return scratch.failed ? kl_no_memory(err) : kl_solver_status(&effect->solver, err);
 }

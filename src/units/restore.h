@@ -6,9 +6,9 @@
 #include "oracle/allowance.h"
 #include "units/effect.h"
 
-/* Sets `*protected_patterns` to how many inputs it found on which the stripped circuit is wrong,
- * and `*found` to whether the unit's bits of `key` now correct them all. */
+/* Sets `*found` to whether it found inputs on which the stripped circuit is wrong, and the unit's
+ * bits of `key` now correct them all. */
 kl_status kl_effect_restore(kl_effect *effect, kl_allowance *allowance, kl_random *random,
-                            uint8_t *key, size_t *protected_patterns, bool *found, kl_error *err);
+                            uint8_t *key, bool *found, kl_error *err);
 
 #endif

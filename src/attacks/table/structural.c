@@ -18,14 +18,11 @@ static kl_status solve_unit(kl_strip *strip, const kl_unit *unit, kl_attack_resu
         return kl_attack_conclude(rest, rest->outcome,
                                   "found the key that silences a block comparing %zu key bits",
                                   unit->compared);
-    size_t patterns = 0;
     if (strip->problem->oracle)
-        KL_TRY(kl_effect_restore(&effect, &strip->allowance, &strip->random, rest->key, &patterns,
-                                 found, err));
+        KL_TRY(kl_effect_restore(&effect, &strip->allowance, &strip->random, rest->key, found, err));
     return kl_attack_conclude(rest, rest->outcome,
-                              "derived %zu key bits from %zu protected pattern%s that the oracle "
-                              "confirmed",
-                              unit->compared, patterns, patterns == 1 ? "" : "s");
+                              "derived %zu key bits from protected inputs that the oracle confirmed",
+                              unit->compared);
 }
 
 /* Keeps the key in `result` if it errs less than `*least`. */

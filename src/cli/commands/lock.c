@@ -200,6 +200,7 @@ static kl_status run(cli_args *args, kl_error *err)
     const char *key_path;
     KL_TRY(read_params(args, &params, err));
     KL_TRY(choose_key_path(args, &key_path, err));
+    KL_TRY(kl_netlist_check_path(cli_text(args, "output"), err));
     note_unread_options(args, lock);
     KL_NETLIST(original);
     KL_TRY(cli_read_netlist(args, args->operands[0], &original, err));
