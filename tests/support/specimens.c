@@ -139,3 +139,32 @@ void specimen_lock(const kl_netlist *original, const uint8_t *earlier_key, const
                     &err) != KL_OK)
         fail_now("%s, seed %lu: %s", scheme, seed, err.message);
 }
+
+void specimen_attack(const kl_netlist *original, kl_problem problem, const char *attack,
+                     kl_attack_result *result)
+{
+    KL_LOGIC(logic);
+    if (original) {
+        assert_ok(kl_logic_from_netlist(original, NULL, &logic, &err));
+        assert_ok(kl_oracle_from_logic(&logic, 1, &problem.oracle, &err));
+    }
+    const kl_budget budget = kl_budget_of(120, 1);
+    assert_ok(kl_attack_run(kl_attack_find(attack), &problem, &budget, result, &err));
+    kl_oracle_free(problem.oracle);
+}
+
+kl_judgement specimen_judge(const kl_netlist *original, const kl_netlist *netlist,
+                            const uint8_t *key)
+{
+    KL_LOGIC(logic);
+    KL_JUDGE(judge);
+    kl_oracle *oracle;
+    const kl_budget budget = kl_budget_of(120, 1);
+    kl_judgement judgement;
+    assert_ok(kl_logic_from_netlist(original, NULL, &logic, &err));
+    assert_ok(kl_oracle_from_logic(&logic, 1, &oracle, &err));
+    assert_ok(kl_judge_start(&judge, netlist, oracle, &logic, 1, &err));
+    assert_ok(kl_judge_circuit(&judge, netlist, key, &budget, &judgement, &err));
+    kl_oracle_free(oracle);
+    return judgement;
+}
