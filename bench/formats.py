@@ -1,5 +1,7 @@
-"""Reads every shared netlist, and has ABC prove keylens's readings and conversions equivalent."""
+"""Reads every shared netlist, or those that match the argument, and has ABC prove keylens's
+readings and conversions equivalent."""
 
+import itertools
 import re
 import subprocess
 import sys
@@ -11,6 +13,9 @@ from common import BUILD, DATA, keylens, require_shared, table
 
 SUFFIXES = (".bench", ".v", ".blif", ".aig", ".aag")
 FLIP_FLOP = DATA / "quirks/dff_cell.v"
+CONVERTED = ("locked/host15/toc13mux/c432_enc05.bench", "original/host15/c7552.bench", "quirks/ctrl.blif",
+             "quirks/gen_c432_lut.bench", "quirks/b01_dff.bench", "quirks/ttlock_stripped_bus_escaped.v",
+             "original/host15/c2670.bench", "original/itc99/b06_opt_C.bench")
 MUX_CALL = re.compile(r"=\s*mux\s*\(([^,]*),([^,]*),([^)]*)\)", re.IGNORECASE)
 
 
@@ -21,21 +26,22 @@ def refusal(*arguments: str | Path) -> str:
 
 
 def includes(source: Path) -> list[str | Path]:
-    return ["--include", FLIP_FLOP] if source.parent.name == "rane" else []
+    return ["--include", FLIP_FLOP] if source.suffix == ".v" and {"rane", "iscas89"} & set(source.parts) else []
 
 
 def reference(source: Path, work: Path) -> Path | None:
     """The file in a form that ABC reads rightly, made without keylens."""
     if source.suffix == ".bench":
         swapped = work / "reference.bench"
-        swapped.write_text(MUX_CALL.sub(r"= mux(\1,\3,\2)", source.read_text()))
+        swapped.write_text(MUX_CALL.sub(r"= mux(\1,\3,\2)", source.read_text()).replace("= dff", "= DFF"))
         return swapped
-    if source.suffix in (".blif", ".aig"):
+    if source.suffix == ".aig" or (source.suffix == ".blif" and ".subckt" not in source.read_text()):
         return source
-    read = "read_aiger" if source.suffix == ".aag" else "read_verilog"
+    read = {".aag": "read_aiger", ".blif": "read_blif", ".v": "read_verilog"}[source.suffix]
     extra = f"read_verilog {FLIP_FLOP};" if includes(source) else ""
-    script = (f"{extra} {read} {source}; hierarchy -check -auto-top; proc; flatten; techmap; "
-              f"opt_clean; write_blif {work}/reference.blif")
+    # Without the submodules' names, flip-flops are called as keylens calls them.
+    script = (f"{extra} {read} {source}; hierarchy -check -auto-top; proc -noopt; flatten; techmap; "
+              f"rename -hide w:DFF_*.*; setattr -set keep 1 t:$_DFF*; opt_clean; write_blif {work}/reference.blif")
     done = subprocess.run(["yosys", "-q", "-p", script], capture_output=True)
     return None if done.returncode else work / "reference.blif"
 
@@ -64,13 +70,34 @@ def check_readings(sources: list[Path], work: Path) -> None:
     print(f"{len(sources)} netlists: {dict(tally)}")
 
 
+def check_conversions(work: Path) -> None:
+    """Takes circuits through every ordered pair of formats. ABC reads no ASCII AIGER, so that one
+    is converted once more."""
+    tally: Counter[str] = Counter()
+    for name in CONVERTED:
+        for first, second in itertools.permutations(SUFFIXES, 2):
+            steps = [DATA / name, work / f"first{first}", work / f"second{second}"]
+            steps += [work / "third.aig"] if second == ".aag" else []
+            for source, target in itertools.pairwise(steps):
+                assert not refusal("convert", source, "-o", target, "--plain-gates")
+            result = compare(reference(steps[0], work) or steps[0], steps[-1])
+            if result != "proved" and b"keylens-note" in steps[-1].read_bytes():
+                assert not refusal("convert", steps[-1], "-o", work / "back.bench", "--plain-gates")
+                result = compare(steps[0], work / "back.bench") + " once a noted port is read back"
+            tally[result] += 1
+            if not result.startswith("proved"):
+                print(f"  {result}: {name} as {first}, then {second}")
+    print(f"{tally.total()} conversions: {dict(tally)}")
+
+
 def check_keys() -> None:
     rows = [row for row in table(DATA / "KEYS.tsv") if row["path"].endswith(".v")]
     proved = 0
     for row in rows:
         locked = DATA / row["path"]
-        folder = "iscas89" if includes(locked) else "iscas85"
-        original = DATA / f"original/{folder}/verilog/{locked.stem.split('_')[0]}.v"
+        name = locked.stem.split("_")[0]
+        places = (f"iscas89/verilog/{name}.v", f"host15/{name}.bench", f"iscas85/{name}.bench")
+        original = next(path for place in places if (path := DATA / "original" / place).exists())
         done = keylens("verify", locked, "--oracle", original, "--key", row["key"], *includes(locked))
         proved += done.code == 0
         if done.code:
@@ -84,8 +111,8 @@ def main() -> None:
     sources = sorted(p for p in DATA.rglob("*") if p.suffix in SUFFIXES and re.search(pattern, str(p)))
     with tempfile.TemporaryDirectory() as folder:
         check_readings(sources, Path(folder))
-    if not pattern:
-        check_keys()
+        check_conversions(Path(folder))
+    check_keys()
 
 
 if __name__ == "__main__":

@@ -164,6 +164,21 @@ TEST(modules_come_from_further_files_and_top_picks_one)
     assert_int_equal(kl_netlist_gate_count(&netlist), 2);
 }
 
+TEST(a_module_that_cannot_be_read_matters_only_once_used)
+{
+    const char *text = "module dff(input k, output q, input d);\nnmos (q, d, k); endmodule\n"
+                       "module m(input k, d, output q); dff f(k, q, d); endmodule";
+    KL_NETLIST(netlist);
+    assert_refused(parse_text("s.v", text, NULL, &netlist, &err), "s.v:2: 'nmos' is three-state or switch-level");
+    const kl_format_options options = {
+        .no_yosys = true,
+        .includes = STRINGS(write_scratch("models.v",
+                                          "module dff(input k, output reg q, input d); always @(posedge k) q <= d; endmodule\n"
+                                          "module adder(input a, b, output y); assign y = a + b; endmodule"))};
+    assert_ok(parse_text("s.v", text, &options, &netlist, &err));
+    assert_int_equal(netlist.flops.count, 1);
+}
+
 TEST(faults_are_refused_at_their_line)
 {
     static const char *const cases[][2] = {
@@ -258,6 +273,7 @@ int main(void)
         cmocka_unit_test(registers_are_read_without_yosys),
         cmocka_unit_test(behavioural_verilog_goes_through_yosys),
         cmocka_unit_test(modules_come_from_further_files_and_top_picks_one),
+        cmocka_unit_test(a_module_that_cannot_be_read_matters_only_once_used),
         cmocka_unit_test(faults_are_refused_at_their_line),
         cmocka_unit_test(nesting_and_expansion_have_limits),
     };

@@ -12,8 +12,11 @@ typedef struct kl_name_slot {
     uint32_t ordinal; /* the id plus 1, so that 0 is an empty slot */
 } slot;
 
+/* Tools number their nets, and use them roughly in that order. The last character is therefore
+ * only added, so that n120 to n129 share cache lines. */
 static uint32_t hash_of(const char *text, size_t length)
 {
+    const unsigned char last = length ? (unsigned char)text[--length] : 0;
     uint64_t hash = length, word;
     for (; length > sizeof word; text += sizeof word, length -= sizeof word) {
         memcpy(&word, text, sizeof word);
@@ -21,7 +24,7 @@ static uint32_t hash_of(const char *text, size_t length)
     }
     for (word = 0; length; length--)
         word = word << 8 | (unsigned char)*text++;
-    return (uint32_t)kl_mix(hash * KL_RANDOM_STEP + word);
+    return (uint32_t)kl_mix(hash * KL_RANDOM_STEP + word) + last;
 }
 
 /* Each text is stored after its length. */

@@ -181,6 +181,18 @@ static kl_status name_net(reader *r, kl_net net, uint32_t name)
     return KL_OK;
 }
 
+/* Yosys lists all of a latch's names on one line. Its other files use the one in the top module. */
+static kl_word outermost_name(kl_word names)
+{
+    for (const char *at = names.text; at < names.text + names.length;) {
+        const kl_word name = {at, strcspn(at, " \t\r\n")};
+        if (!memchr(name.text, '.', name.length))
+            return name;
+        at += name.length + strspn(at + name.length, " \t");
+    }
+    return (kl_word){names.text, strcspn(names.text, " \t\r\n")};
+}
+
 static kl_status read_symbol(reader *r)
 {
     kl_netlist *netlist = r->netlist;
@@ -194,9 +206,8 @@ static kl_status read_symbol(reader *r)
     kl_word text = {r->at, strcspn(r->at, "\r\n")};
     while (text.length && isblank((unsigned char)text.text[text.length - 1]))
         text.length--;
-    /* Yosys lists a latch's several names on one line. */
     if (field == LATCHES)
-        text.length = strcspn(r->at, " \t\r\n");
+        text = outermost_name(text);
     r->at += strcspn(r->at, "\r\n");
     if (index >= r->header[field] || !text.length)
         return REFUSE(r, "the symbol %c%u has no name or no place", type, index);

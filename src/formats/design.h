@@ -22,6 +22,8 @@ typedef struct {
     uint32_t name;
     size_t line;
     bool included;   /* from a further file, and so never the top unless named */
+    const char *problem; /* the message, where it could not be read; it matters only once used */
+    bool behavioural;    /* the problem is one that Yosys may solve */
     kl_netlist body; /* its own ports, gates and flip-flops; not finished */
     kl_ids bits;
     kl_ids inouts;
@@ -41,7 +43,7 @@ typedef struct {
     kl_names words; /* the names of modules, cells and pins */
     KL_VECTOR(kl_module *) modules;
     bool including;   /* whether the file being parsed is a further one */
-    bool behavioural; /* a parser gave up on Verilog that Yosys may understand */
+    bool behavioural; /* the last failure was over Verilog that Yosys may understand */
 } kl_design;
 
 void kl_design_free(kl_design *design);

@@ -9,6 +9,7 @@ typedef struct {
     const kl_type *types;
     kl_netlist *netlist;
     kl_pool *scratch;
+    uint32_t *port_of_word;
     KL_VECTOR(char) path; /* of the instance in hand, as "a.b." */
     kl_ids starts_at[2];  /* the nets whose initial value is 0, and 1 */
     size_t line;          /* of the top module's instance in hand */
@@ -203,17 +204,20 @@ static kl_status place_cell(flattener *f, const scope *s, const kl_instance *ins
     return KL_OK;
 }
 
-/* The port that a connection means, or NULL. Tools list pins in order, so `guess` often hits. */
-static const kl_bundle *find_port(const kl_module *module, const kl_bundle *connection,
-                                  size_t guess)
+static void index_ports(const flattener *f, const kl_module *module)
 {
-    const size_t count = module->ports.count;
-    if (connection->name == KL_NONE)
-        return guess < count ? &module->ports.at[guess] : NULL;
-    for (size_t i = 0; i < count; i++)
-        if (module->ports.at[(guess + i) % count].name == connection->name)
-            return &module->ports.at[(guess + i) % count];
-    return NULL;
+    for (uint32_t i = 0; i < module->ports.count; i++)
+        f->port_of_word[module->ports.at[i].name] = i;
+}
+
+/* The port of the module indexed last that a connection means, or NULL. */
+static const kl_bundle *find_port(const flattener *f, const kl_module *module,
+                                  const kl_bundle *connection, uint32_t position)
+{
+    const bool named = connection->name != KL_NONE;
+    const uint32_t index = named ? f->port_of_word[connection->name] : position;
+    const kl_bundle *port = index < module->ports.count ? &module->ports.at[index] : NULL;
+    return port && named && port->name != connection->name ? NULL : port;
 }
 
 /* Where nothing defines the cell, its output is the first pin or has one of the usual names. */
@@ -221,7 +225,7 @@ static kl_pin_role camo_role(const flattener *f, const kl_type *type, const kl_b
                              uint32_t position)
 {
     const char *name = connection->name == KL_NONE ? NULL : word_of(f, connection->name);
-    const kl_bundle *port = type->module ? find_port(type->module, connection, position) : NULL;
+    const kl_bundle *port = type->module ? find_port(f, type->module, connection, position) : NULL;
     if (port) {
         const kl_net net = type->module->bits.at[port->first];
         return type->module->body.gates.at[net].kind == KL_INPUT ? KL_PIN_INPUT : KL_PIN_OUTPUT;
@@ -246,6 +250,8 @@ static kl_status place_camo(flattener *f, const scope *s, const kl_instance *ins
     const kl_type *type = &f->types[instance->type];
     kl_net fanins[KL_MAX_CELL_PINS], output = KL_NONE;
     size_t width = 0, outputs = 0;
+    if (type->module)
+        index_ports(f, type->module);
     for (uint32_t i = 0; i < instance->count; i++) {
         const kl_bundle wire =
             share_of(instance, s->module->connections.at[instance->first + i], 1);
@@ -270,13 +276,12 @@ static kl_status place_camo(flattener *f, const scope *s, const kl_instance *ins
 static kl_status connect_module(flattener *f, const scope *s, const kl_instance *instance,
                                 const kl_module *module, kl_net *nets)
 {
-    size_t guess = 0;
+    index_ports(f, module);
     for (uint32_t i = 0; i < instance->count; i++) {
         const kl_bundle *connection = &s->module->connections.at[instance->first + i];
-        const kl_bundle *port = find_port(module, connection, guess);
+        const kl_bundle *port = find_port(f, module, connection, i);
         if (!port || (connection->width && nets[module->bits.at[port->first]] != KL_NONE))
             return refuse_pin(f, s, instance, connection, port != NULL);
-        guess = (size_t)(port - module->ports.at) + 1;
         const kl_bundle wire = share_of(instance, *connection, port->width);
         for (uint32_t bit = 0; wire.width && bit < port->width; bit++) {
             const kl_net own = module->bits.at[port->first + bit];
@@ -373,7 +378,9 @@ kl_status kl_design_flatten(kl_design *design, kl_netlist *netlist, kl_error *er
     KL_AUTO(kl_link_free) kl_link link = {0};
     KL_TRY(kl_link_design(&link, design, err));
     KL_SCRATCH(scratch);
-    flattener f = {design, link.types, netlist, &scratch, .err = err};
+    flattener f = {design, link.types, netlist, &scratch, KL_NEW(&scratch, uint32_t, design->words.texts.count), .err = err};
+    if (scratch.failed)
+        return kl_no_memory(err);
     KL_SWAP(*netlist, link.top->body);
     netlist->library = kl_library_share(link.marked);
     KL_TRY(place_instances(&f, &(scope){link.top, netlist->path, NULL}));

@@ -93,11 +93,12 @@ static kl_status read_design(kl_design *design, kl_source main, kl_netlist *netl
         KL_TRY(kl_file_read(sources[i].path, &scratch, &sources[i].text, err));
         KL_TRY(kl_text_check(&sources[i].text, sources[i].path, err));
     }
-    const kl_status parsed = parse_sources(design, sources, includes.count + 1, err);
-    if (design->behavioural)
-        KL_TRY(kl_verilog_synthesise(sources, includes.count + 1, &scratch, design, err));
-    else
-        KL_TRY(parsed);
+    kl_status status = parse_sources(design, sources, includes.count + 1, err);
+    if (status == KL_OK)
+        status = kl_design_flatten(design, netlist, err);
+    if (!design->behavioural)
+        return status;
+    KL_TRY(kl_verilog_synthesise(sources, includes.count + 1, &scratch, design, err));
     return kl_design_flatten(design, netlist, err);
 }
 
@@ -134,8 +135,10 @@ kl_status kl_netlist_parse(kl_text text, const char *path, const kl_format_optio
     if (!camo.sites.count)
         KL_TRY(kl_restore_spelling(&text, netlist, err));
     kl_mark_key_inputs(netlist, options);
-    kl_camo_expand(&camo, netlist, options);
     KL_TRY(kl_netlist_finish(netlist, err));
+    kl_camo_expand(&camo, netlist, options);
+    if (camo.sites.count)
+        KL_TRY(kl_netlist_finish(netlist, err));
     kl_report_key_inputs(netlist, options);
     return KL_OK;
 }

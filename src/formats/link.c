@@ -7,7 +7,7 @@
 
 /* Names for a message, as many as fit. */
 typedef struct {
-    char text[1100];
+    char text[1340];
     size_t length, count, left_out;
 } name_list;
 
@@ -21,15 +21,17 @@ typedef struct {
     kl_error *err;
 } linker;
 
-static void list_name(name_list *list, const char *name)
+/* False where there is no more room. */
+static bool list_name(name_list *list, const char *name)
 {
     const size_t room = sizeof list->text - list->length;
-    if (strlen(name) + 2 < room)
+    const bool fits = strlen(name) + 2 < room;
+    if (fits)
         list->length +=
             snprintf(list->text + list->length, room, "%s%s", list->length ? ", " : "", name);
-    else
-        list->left_out++;
+    list->left_out += !fits;
     list->count++;
+    return fits;
 }
 
 static const char *word_of(const linker *l, uint32_t word)
@@ -41,6 +43,8 @@ static const char *word_of(const linker *l, uint32_t word)
 static bool is_stub(const kl_module *module)
 {
     const kl_netlist *body = &module->body;
+    if (module->problem)
+        return false;
     for (kl_net net = 0; net < body->gates.count; net++)
         if (body->gates.at[net].kind > KL_INPUT)
             return false;
@@ -60,13 +64,19 @@ static kl_status index_modules(linker *l)
             return kl_fail_at(l->err, module->body.path, module->line,
                               "module '%s' is defined twice (first at %s:%zu)", module->body.module,
                               first->body.path, first->line);
-        if (!first || is_stub(first))
+        if (!first || is_stub(first) || (first->problem && !first->behavioural && !module->problem))
             l->link->types[module->name].module = module;
         for (size_t j = 0; j < module->instances.count; j++)
             if (module->instances.at[j].type != module->name)
                 l->link->types[module->instances.at[j].type].used = true;
     }
     return KL_OK;
+}
+
+static kl_status refuse_module(const linker *l, const kl_module *module)
+{
+    l->design->behavioural = module->behavioural;
+    return kl_fail(l->err, KL_BAD_INPUT, "%s", module->problem);
 }
 
 static kl_status choose_top(linker *l)
@@ -85,6 +95,9 @@ static kl_status choose_top(linker *l)
         }
         list_name(&all, module->body.module);
         if (!module->included && !l->link->types[module->name].used && !is_stub(module)) {
+            /* What it holds is not known, so neither is which modules it uses. */
+            if (module->problem && !wanted)
+                return refuse_module(l, module);
             list_name(&roots, module->body.module);
             root = module;
         }
@@ -120,6 +133,8 @@ static void resolve_type(linker *l, kl_type *type, const char *name)
 {
     kl_link *link = l->link;
     type->camo = kl_camo_find(l->design->camo, kl_word_of(name));
+    if (type->camo && type->module && type->module->problem)
+        type->module = NULL;
     const bool defined = type->module && !is_stub(type->module);
     type->cell = kl_library_find(l->design->library, name);
     if (type->cell && type->cell->problem && defined)
@@ -137,8 +152,8 @@ static void resolve_type(linker *l, kl_type *type, const char *name)
             type->mark = kl_library_mark(link->marked, type->cell);
         }
     }
-    if (!defined && !type->cell && !type->camo)
-        list_name(&l->undefined, name);
+    if (!defined && !type->cell && !type->camo && !list_name(&l->undefined, name))
+        kl_notify(l->design->options, l->first_path, "cell '%s' is undefined", name);
     if (!type->camo && (type->cell || !defined))
         type->module = NULL;
 }
@@ -178,6 +193,8 @@ static kl_status check_module(linker *l, const kl_module *module, size_t depth)
     /* Beside nets, `size` counts wires and instances, of which a gate has only a few. */
     const double pins_per_net = 8;
     kl_type *own = &l->link->types[module->name];
+    if (module->problem)
+        return refuse_module(l, module);
     own->visit = KL_TYPE_OPEN;
     own->height = 1;
     own->size = (double)(module->body.gates.count - module->body.input_ports.count) +
@@ -204,7 +221,7 @@ static kl_status refuse_undefined(const linker *l)
 {
     char more[48] = "";
     if (l->undefined.left_out)
-        snprintf(more, sizeof more, " and %zu more", l->undefined.left_out);
+        snprintf(more, sizeof more, " and %zu more, noted above", l->undefined.left_out);
     return kl_fail_at(l->err, l->first_path, l->first_line,
                       "%zu cell%s undefined; give the cell library with --liberty FILE, further "
                       "modules with --include FILE, or a camouflaged cell with --camo: %s%s",

@@ -14,6 +14,7 @@ typedef struct {
     kl_netlist *netlist;
     const kl_dialect *dialect;
     bool *is_output; /* by net: it bears an output's name */
+    bool *is_output_name; /* by name, of those that were there at the start */
     size_t renamed;
 } speller;
 
@@ -205,12 +206,15 @@ static void spell_output(speller *s, size_t index)
     netlist->output_ports.at[index] = (kl_port){net, netlist->gates.at[net].name};
 }
 
-/* Where outputs need no nets, only a name that the format cannot hold changes. */
+/* Where outputs need no nets, a name changes only if it is illegal or repeated. */
 static void spell_free_output(speller *s, size_t index)
 {
     const char *name = kl_output_name(s->netlist, index);
-    if (is_legal(s->dialect, name))
+    const uint32_t id = s->netlist->output_ports.at[index].name;
+    if (is_legal(s->dialect, name) && !s->is_output_name[id]) {
+        s->is_output_name[id] = true;
         return;
+    }
     const kl_net stand_in = kl_netlist_add(s->netlist, KL_UNDRIVEN, NULL, 0);
     rename_with_note(s, "output", stand_in, name);
     if (!s->netlist->pool.failed)
@@ -237,7 +241,8 @@ kl_status kl_draft_spell(kl_draft *draft, const kl_dialect *dialect, kl_error *e
     kl_netlist *netlist = &draft->netlist;
     const size_t outputs = netlist->output_ports.count;
     speller s = {draft, netlist, dialect,
-                 .is_output = KL_NEW(&scratch, bool, netlist->gates.count + outputs)};
+                 .is_output = KL_NEW(&scratch, bool, netlist->gates.count + outputs),
+.is_output_name = KL_NEW(&scratch, bool, netlist->names.texts.count)};
     if (scratch.failed || netlist->pool.failed)
         return kl_no_memory(err);
     for (size_t i = 0; i < netlist->input_ports.count; i++)

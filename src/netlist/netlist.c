@@ -46,6 +46,8 @@ kl_status kl_netlist_copy(const kl_netlist *netlist, kl_netlist *copy, kl_error 
         return kl_no_memory(err);
     COPY_VECTOR(copy, netlist, net_of_name);
     COPY_VECTOR(copy, netlist, gates);
+    if (!KL_RESERVE(&copy->pool, copy->fanins, netlist->fanins.count + 1))
+        return kl_no_memory(err);
     COPY_VECTOR(copy, netlist, fanins);
     COPY_VECTOR(copy, netlist, tables);
     COPY_VECTOR(copy, netlist, input_ports);

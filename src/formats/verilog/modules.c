@@ -187,13 +187,34 @@ static kl_status read_module(kl_parser *p)
     p->body = &p->module->body;
     *s = (kl_verilog_scope){.constants = {KL_NONE, KL_NONE}, .lowering.netlist = p->body};
     KL_TRY(kl_read_header(p));
-    while (!kl_take_keyword(p, "endmodule")) {
+    while (!kl_at_keyword(p, "endmodule")) {
         s->terms.count = s->signals.count = s->operands.count = 0;
         KL_TRY(read_item(p));
     }
-    if (kl_take(p, ':'))
-        KL_TRY(kl_read_name(p, &name));
-    return kl_finish_ports(p);
+    KL_TRY(kl_finish_ports(p));
+    kl_lexer_next(&p->token);
+    return kl_take(p, ':') ? kl_read_name(p, &name) : KL_OK;
+}
+
+/* Files of cell models hold modules that a design never uses, so a fault waits until it matters. */
+static kl_status put_aside(kl_parser *p)
+{
+    kl_module *module = p->module;
+    module->problem = kl_pool_printf(&p->design->pool, "%s", p->err->message);
+    module->behavioural = p->design->behavioural;
+    if (!module->problem)
+        return kl_no_memory(p->err);
+    while (!kl_take_keyword(p, "endmodule")) {
+        if (p->token.kind == KL_TOKEN_END || p->token.kind == KL_TOKEN_MACRO ||
+            p->token.kind == KL_TOKEN_UNCLOSED || kl_at_keyword(p, "module")) {
+            p->design->behavioural |= p->token.kind == KL_TOKEN_MACRO;
+            return KL_BAD_INPUT;
+        }
+        kl_lexer_next(&p->token);
+    }
+    p->design->behavioural = false;
+    p->depth = 0;
+    return KL_OK;
 }
 
 static kl_status read_description(kl_parser *p)
@@ -206,10 +227,11 @@ static kl_status read_description(kl_parser *p)
         return KL_BEHAVIOURAL(p);
     if (!kl_take_keyword(p, "module"))
         return KL_EXPECTED(p, "a module");
+    p->module = NULL;
     const kl_status status = read_module(p);
     kl_names_free(&p->scope.names);
     kl_pool_free(&p->scope.pool);
-    return status;
+    return status == KL_BAD_INPUT && p->module ? put_aside(p) : status;
 }
 
 kl_status kl_verilog_parse(const kl_text *text, const char *path, kl_design *design, kl_error *err)

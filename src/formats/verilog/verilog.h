@@ -9,8 +9,8 @@ typedef struct {
     const char *path;
 } kl_source;
 
-/* Adds the file's modules to `design`. Where the file is not structural, the failure also sets
- * `design->behavioural`. */
+/* Adds the file's modules to `design`. Where it is not structural, the module or else the failure
+ * says so in `behavioural`. */
 kl_status kl_verilog_parse(const kl_text *text, const char *path, kl_design *design, kl_error *err);
 
 /* Replaces the design's modules with what Yosys makes of the sources. `err` arrives holding the
