@@ -1,5 +1,5 @@
-"""Reading speed and memory beside ABC and Yosys. With `yosys` as an argument, Yosys gets the
-million gates too, which takes it minutes."""
+"""Reading speed and memory beside ABC and Yosys. Arguments choose among STYLES; with `yosys`, Yosys
+gets the million gates too, which takes it minutes."""
 
 import random
 import sys
@@ -11,6 +11,7 @@ from pathlib import Path
 from common import DATA, Run, abc, keylens, run
 
 INPUTS = 1000
+STYLES = ("cells", "primitives", "assigns", "chain")
 LIBRARY = "/usr/share/qflow/tech/osu035/osu035_stdcells.lib"
 CELLS = {"and": "AND2X1", "nand": "NAND2X1", "or": "OR2X1", "nor": "NOR2X1", "xor": "XOR2X1"}
 SYMBOLS = {"and": "{} & {}", "nand": "~{} & {}", "or": "{} | {}", "nor": "~{} & ~{}", "xor": "{} ^ {}"}
@@ -64,7 +65,7 @@ def main() -> None:
     print(f"{'CPU time, peak memory':20} | {'keylens info':18} | {'ABC':18} | Yosys")
     with tempfile.TemporaryDirectory() as folder:
         met = [compare(Path(folder) / "big.v", gates, style)
-               for style in ("cells", "primitives", "assigns", "chain") for gates in (10**5, 10**6)]
+               for style in [s for s in STYLES if s in sys.argv] or STYLES for gates in (10**5, 10**6)]
     source = DATA / "mapped/b17.bench"
     if source.exists():
         ours, peer = fastest(partial(keylens, "info", source), 5), fastest(partial(abc, f"read {source}"), 5)

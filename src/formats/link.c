@@ -84,7 +84,7 @@ static kl_status choose_top(linker *l)
     const kl_design *design = l->design;
     const char *wanted = design->options->top, *path = design->modules.at[0]->body.path;
     name_list all = {0}, roots = {0};
-    kl_module *root = design->modules.at[0];
+    kl_module *root = design->modules.at[0], *unread = NULL;
     for (size_t i = 0; i < design->modules.count; i++) {
         kl_module *module = design->modules.at[i];
         if (l->link->types[module->name].module != module)
@@ -95,13 +95,15 @@ static kl_status choose_top(linker *l)
         }
         list_name(&all, module->body.module);
         if (!module->included && !l->link->types[module->name].used && !is_stub(module)) {
-            /* What it holds is not known, so neither is which modules it uses. */
-            if (module->problem && !wanted)
-                return refuse_module(l, module);
+            if (module->problem && (!unread || (module->behavioural && !unread->behavioural)))
+                unread = module;
             list_name(&roots, module->body.module);
             root = module;
         }
     }
+    /* Which modules it uses is not known, so neither is the top. */
+    if (unread && !wanted)
+        return refuse_module(l, unread);
     if (roots.count > 1 && !wanted)
         return kl_fail_at(l->err, path, 0,
                           "several modules could be the top (%s); name one with --top", roots.text);
