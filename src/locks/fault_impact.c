@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "locks/place.h"
+#include "logic/flow.h"
 #include "sim/probe.h"
 
 /* The gates arrive in a random order; those past this many evaluations keep a score of 0. */
@@ -22,7 +23,7 @@ typedef struct {
     const kl_aig *aig;
     const kl_block *good;
     kl_block *faulty;
-    uint32_t *first, *readers; /* of node n: readers[first[n]] to readers[first[n + 1] - 1] */
+    kl_readers readers;
     uint64_t *pending;         /* a bit for each node to evaluate */
     uint32_t *changed;
     double *worth; /* by node; 0 unless it is an output */
@@ -31,27 +32,14 @@ typedef struct {
     size_t *first_effect; /* of each gate, then the end */
 } faults;
 
-static void list_readers(faults *f)
-{
-    const size_t nodes = f->aig->nodes.count;
-    for (size_t node = 0; node < nodes; node++)
-        for (unsigned pin = 0; pin < kl_node_width(&f->aig->nodes.at[node]); pin++)
-            f->first[kl_node_of(f->aig->nodes.at[node].in[pin])]++;
-    for (size_t node = 0; node < nodes; node++)
-        f->first[node + 1] += f->first[node];
-    for (uint32_t node = 0; node < nodes; node++)
-        for (unsigned pin = 0; pin < kl_node_width(&f->aig->nodes.at[node]); pin++)
-            f->readers[--f->first[kl_node_of(f->aig->nodes.at[node].in[pin])]] = node;
-}
-
 /* Returns how many nodes it newly marked. */
 KL_INLINE size_t mark_readers(faults *f, uint32_t node)
 {
     size_t marked = 0;
-    for (uint32_t i = f->first[node]; i < f->first[node + 1]; i++) {
-        const uint64_t bit = (uint64_t)1 << f->readers[i] % 64;
-        marked += !(f->pending[f->readers[i] / 64] & bit);
-        f->pending[f->readers[i] / 64] |= bit;
+    for (uint32_t i = f->readers.first[node]; i < f->readers.first[node + 1]; i++) {
+        const uint64_t bit = (uint64_t)1 << f->readers.nodes[i] % 64;
+        marked += !(f->pending[f->readers.nodes[i] / 64] & bit);
+        f->pending[f->readers.nodes[i] / 64] |= bit;
     }
     return marked;
 }
@@ -127,8 +115,7 @@ kl_status kl_score_fault_impact(const kl_locking *locking, kl_ids gates, double 
                 .aig = &probe.logic.aig,
                 .good = probe.values,
                 .faulty = kl_pool_copy(&scratch, probe.values, nodes, sizeof(kl_block)),
-                .first = KL_NEW(&scratch, uint32_t, nodes + 1),
-                .readers = KL_NEW(&scratch, uint32_t, 3 * nodes),
+                .readers = kl_logic_readers(&probe.logic, &scratch),
                 .pending = KL_NEW(&scratch, uint64_t, nodes / 64 + 1),
                 .changed = KL_NEW(&scratch, uint32_t, nodes),
                 .worth = KL_NEW(&scratch, double, nodes),
@@ -137,7 +124,6 @@ kl_status kl_score_fault_impact(const kl_locking *locking, kl_ids gates, double 
     if (scratch.failed)
         return kl_no_memory(err);
 
-    list_readers(&f);
     for (size_t i = 0; i < probe.logic.outputs.count; i++)
         f.worth[kl_node_of(probe.logic.outputs.at[i])]++;
     for (size_t gate = 0; gate < gates.count; gate++) {

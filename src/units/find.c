@@ -5,10 +5,11 @@
 
 #include <string.h>
 
+#include "logic/flow.h"
 #include "netlist/simplify.h"
 #include "units/skew.h"
 
-enum { NARROWS_TRIED = 6, SKEWED_TRIED = 10, UNKNOWN = 2 };
+enum { NARROWS_TRIED = 6, SKEWED_TRIED = 10 };
 
 /* Dense XOR locks throw up look-alikes of up to some 20 bits. A block below these sizes, and with
  * less than a quarter of the key, counts only if it is a clean comparator, and then as doubtful. */
@@ -21,10 +22,10 @@ typedef struct {
     const kl_logic *logic;
     kl_pool *pool;
     size_t nodes, live_bits;
-    bool *live, *has_net;
-    uint32_t *readers; /* among the live nodes and the outputs */
+    bool *has_net;
+    const uint32_t *uses; /* by node: its readers and outputs; 0 for a dead one */
     uint32_t *anchors; /* by node: for a key bit, a signal that it is compared with, or 0 */
-    uint8_t *values;   /* in a trial: 0, 1 or UNKNOWN */
+    uint8_t *values;   /* in a trial: 0, 1 or KL_OPEN */
     bool *stays;       /* in a trial */
 } search;
 
@@ -32,22 +33,6 @@ static uint32_t bit_of(const kl_logic *logic, kl_lit lit)
 {
     const uint32_t bit = kl_node_of(lit) - kl_logic_key_node(logic, 0);
     return bit < logic->keys ? bit : KL_NONE;
-}
-
-static void count_readers(search *s)
-{
-    for (size_t i = 0; i < s->logic->outputs.count; i++) {
-        s->live[kl_node_of(s->logic->outputs.at[i])] = true;
-        s->readers[kl_node_of(s->logic->outputs.at[i])]++;
-    }
-    kl_aig_mark_cones(&s->logic->aig, s->live);
-    for (size_t bit = 0; bit < s->logic->keys; bit++)
-        s->live_bits += s->live[kl_logic_key_node(s->logic, bit)];
-    for (size_t index = 0; index < s->nodes; index++) {
-        const kl_node *node = &s->logic->aig.nodes.at[index];
-        for (unsigned pin = 0; s->live[index] && pin < kl_node_width(node); pin++)
-            s->readers[kl_node_of(node->in[pin])]++;
-    }
 }
 
 /* A key bit is compared with a signal by an XOR, or by two ANDs that synthesis made of one. The
@@ -58,10 +43,10 @@ static void find_partners(search *s)
     kl_lit *half = KL_NEW(s->pool, kl_lit, 2 * s->logic->keys); /* by key literal */
     for (size_t index = 0; half && index < s->nodes; index++) {
         const kl_node *node = &s->logic->aig.nodes.at[index];
-        for (unsigned pin = 0; s->live[index] && kl_node_width(node) == 2 && pin < 2; pin++) {
+        for (unsigned pin = 0; s->uses[index] && kl_node_width(node) == 2 && pin < 2; pin++) {
             const kl_lit key = node->in[pin], other = node->in[!pin];
             const uint32_t bit = bit_of(s->logic, key), both_halves = node->kind == KL_NODE_AND;
-            if (bit == KL_NONE || partners[bit] || s->readers[kl_node_of(other)] < 2 + both_halves)
+            if (bit == KL_NONE || partners[bit] || s->uses[kl_node_of(other)] < 2 + both_halves)
                 continue;
             half[2 * bit + (key & 1)] = other;
             if (!both_halves || half[2 * bit + !(key & 1)] == (other ^ 1))
@@ -79,7 +64,7 @@ static size_t find_anchors(search *s)
     bool *parity = KL_NEW(s->pool, bool, s->nodes);
     for (uint32_t index = 1; parity && index < s->nodes; index++) {
         const uint32_t a = kl_node_of(nodes[index].in[0]), b = kl_node_of(nodes[index].in[1]);
-        const bool shared_input = index < first_key && s->readers[index] > 1;
+        const bool shared_input = index < first_key && s->uses[index] > 1;
         parity[index] = index < end ? shared_input || index >= first_key
                                     : nodes[index].kind == KL_NODE_XOR && parity[a] && parity[b];
         s->anchors[index] = shared_input    ? index
@@ -87,7 +72,7 @@ static size_t find_anchors(search *s)
                                             : 0;
     }
     for (size_t index = s->nodes; parity && index-- > end;)
-        for (unsigned pin = 0; s->live[index] && parity[index] && pin < 2; pin++)
+        for (unsigned pin = 0; s->uses[index] && parity[index] && pin < 2; pin++)
             if (!s->anchors[kl_node_of(nodes[index].in[pin])])
                 s->anchors[kl_node_of(nodes[index].in[pin])] = s->anchors[index];
     size_t count = 0;
@@ -100,40 +85,22 @@ static size_t find_anchors(search *s)
     return count;
 }
 
-static uint8_t value_of(const search *s, kl_lit lit)
-{
-    const uint8_t value = s->values[kl_node_of(lit)];
-    return value == UNKNOWN ? UNKNOWN : value ^ (lit & 1);
-}
-
-static uint8_t evaluate(const search *s, const kl_node *node)
-{
-    const uint8_t a = value_of(s, node->in[0]), b = value_of(s, node->in[1]);
-    if (node->kind == KL_NODE_AND)
-        return !a || !b ? 0 : KL_MAX(a, b);
-    if (node->kind == KL_NODE_XOR)
-        return a == UNKNOWN || b == UNKNOWN ? UNKNOWN : a ^ b;
-    const uint8_t c = value_of(s, node->in[2]);
-    return a != UNKNOWN ? (a ? c : b) : b == c ? b : UNKNOWN;
-}
-
 /* Ties `flip` to 0 and marks what the outputs still depend on. */
 static void mark_survivors(search *s, kl_lit flip)
 {
     const kl_node *nodes = s->logic->aig.nodes.at;
-    memset(s->values + 1, UNKNOWN, s->nodes - 1);
+    memset(s->values + 1, KL_OPEN, s->nodes - 1);
     s->values[kl_node_of(flip)] = flip & 1;
     for (size_t index = kl_node_of(flip) + 1; index < s->nodes; index++)
-        s->values[index] = evaluate(s, &nodes[index]);
+        s->values[index] = kl_node_ternary(s->values, &nodes[index]);
     memset(s->stays, 0, s->nodes);
     for (size_t i = 0; i < s->logic->outputs.count; i++)
         s->stays[kl_node_of(s->logic->outputs.at[i])] = true;
     for (size_t index = s->nodes; index-- > 0;) {
         const kl_node *node = &nodes[index];
-        s->stays[index] &= s->values[index] == UNKNOWN;
-        const uint8_t select = node->kind == KL_NODE_MUX ? value_of(s, node->in[0]) : UNKNOWN;
+        s->stays[index] &= s->values[index] == KL_OPEN;
         for (unsigned pin = 0; s->stays[index] && pin < kl_node_width(node); pin++)
-            s->stays[kl_node_of(node->in[pin])] |= select == UNKNOWN || pin == 1U + select;
+            s->stays[kl_node_of(node->in[pin])] |= kl_node_needs(s->values, node, pin);
     }
 }
 
@@ -165,11 +132,11 @@ static void try_flip(search *s, kl_lit flip, double chance)
     size_t freed = 0;
     for (size_t bit = 0; bit < s->logic->keys; bit++) {
         const uint32_t node = kl_logic_key_node(s->logic, bit), anchor = s->anchors[node];
-        freed += unit.bits[bit] = s->live[node] && !s->stays[node];
+        freed += unit.bits[bit] = s->uses[node] && !s->stays[node];
         unit.compared += unit.bits[bit] && anchor && s->stays[anchor];
     }
     for (size_t index = kl_logic_first_gate(s->logic); index < s->nodes; index++)
-        unit.gates += s->live[index] && !s->stays[index];
+        unit.gates += s->uses[index] && !s->stays[index];
     unit.doubtful = unit.compared < SURE_BITS && 4 * unit.compared < s->live_bits;
     if (unit.doubtful ? unit.compared >= DOUBTFUL_BITS && unit.compared == freed &&
                             chance <= MAX_SKEWED_CHANCE
@@ -187,7 +154,7 @@ static uint32_t *find_dominators(const search *s)
         dominators[kl_node_of(s->logic->outputs.at[i])] = (uint32_t)s->nodes;
     for (uint32_t index = (uint32_t)s->nodes; index-- > 0;) {
         const kl_node *node = &s->logic->aig.nodes.at[index];
-        for (unsigned pin = 0; s->live[index] && pin < kl_node_width(node); pin++) {
+        for (unsigned pin = 0; s->uses[index] && pin < kl_node_width(node); pin++) {
             uint32_t *known = &dominators[kl_node_of(node->in[pin])], other = index;
             while (*known && *known != other && *known != s->nodes)
                 if (*known < other)
@@ -241,7 +208,7 @@ static void try_skewed(search *s, const double *chances)
         for (unsigned pin = 0; pin < 3; pin++)
             compares[index] |= compares[kl_node_of(s->logic->aig.nodes.at[index].in[pin])];
         const kl_lit rare = kl_skew_rare(chances, index);
-        if (compares[index] && s->live[index] && s->has_net[index] &&
+        if (compares[index] && s->uses[index] && s->has_net[index] &&
             chances[rare] <= MAX_SKEWED_CHANCE)
             kl_skew_keep_least(chances, rare, best, &count, SKEWED_TRIED);
     }
@@ -260,16 +227,16 @@ kl_status kl_units_find(const kl_netlist *locked, kl_units *units, kl_error *err
                 .logic = logic,
                 .pool = &scratch,
                 .nodes = nodes,
-                .live = KL_NEW(&scratch, bool, nodes),
                 .has_net = KL_NEW(&scratch, bool, nodes),
-                .readers = KL_NEW(&scratch, uint32_t, nodes),
+                .uses = kl_logic_readers(logic, &scratch).uses,
                 .anchors = KL_NEW(&scratch, uint32_t, nodes),
                 .values = KL_NEW(&scratch, uint8_t, nodes),
                 .stays = KL_NEW(&scratch, bool, nodes)};
     if (scratch.failed || logic->aig.pool.failed)
         return kl_no_memory(err);
 
-    count_readers(&s);
+    for (size_t bit = 0; bit < logic->keys; bit++)
+        s.live_bits += s.uses[kl_logic_key_node(logic, bit)] > 0;
     find_partners(&s);
     const double *chances =
         find_anchors(&s) >= KL_MIN_UNIT_BITS ? kl_skew_chances(&logic->aig, &scratch) : NULL;
