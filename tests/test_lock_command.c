@@ -30,16 +30,17 @@ static void assert_fails(const char *arguments, int code, const char *cause)
 
 TEST(the_key_goes_to_a_private_file_and_nowhere_else)
 {
-    const run_result result = run_shell(
-        "touch a.bench.key; umask 0; keylens lock c.bench --scheme xor --bits 48 -o a.bench --json");
+    const run_result result = run_shell("touch a.bench.key; umask 0; keylens lock c.bench --scheme "
+                                        "xor --bits 48 -o a.bench --json");
     assert_int_equal(result.code, 0);
     const char *key = key_in("a.bench.key");
     assert_int_equal(strspn(key, "01"), 48);
     assert_string_equal(assert_runs("stat -c %%a a.bench.key"), "600\n");
-    assert_null(strstr(text_of("%s%s%s", result.out, result.err, read_whole(scratch_path("a.bench"))),
-                       key));
+    assert_null(strstr(
+        text_of("%s%s%s", result.out, result.err, read_whole(scratch_path("a.bench"))), key));
     const char *const fields[] = {"\"scheme\": \"xor\"", "\"key_file\": \"a.bench.key\"",
-                                  "\"key_bits\": 48", "\"area_overhead\": 0.", "\"depth_overhead\""};
+                                  "\"key_bits\": 48", "\"area_overhead\": 0.",
+                                  "\"depth_overhead\""};
     for (size_t i = 0; i < KL_COUNT(fields); i++)
         assert_contains(result.out, fields[i]);
     assert_runs("keylens verify a.bench --oracle c.bench --key @a.bench.key");
@@ -47,9 +48,10 @@ TEST(the_key_goes_to_a_private_file_and_nowhere_else)
 
 TEST(only_a_seed_repeats_a_lock)
 {
-    assert_runs("for n in 1 2; do keylens lock c.bench --scheme mux --bits 64 -o s$n.bench --seed 5 && "
-                "keylens lock c.bench --scheme mux --bits 64 -o r$n.bench || exit; done; "
-                "cmp s1.bench s2.bench && cmp s1.bench.key s2.bench.key");
+    assert_runs(
+        "for n in 1 2; do keylens lock c.bench --scheme mux --bits 64 -o s$n.bench --seed 5 && "
+        "keylens lock c.bench --scheme mux --bits 64 -o r$n.bench || exit; done; "
+        "cmp s1.bench s2.bench && cmp s1.bench.key s2.bench.key");
     assert_string_not_equal(key_in("r1.bench.key"), key_in("r2.bench.key"));
 }
 
@@ -61,7 +63,8 @@ TEST(a_second_lock_extends_the_key)
     assert_int_equal(strlen(key_in("two.key")), 36);
     assert_memory_equal(key_in("two.key"), key_in("one.bench.key"), 20);
     assert_fails("two.v --scheme xor --bits 4 -o x.bench", 2, "--key");
-    assert_fails("one.bench --scheme xor --bits 4 -o x.bench --key-out one.bench.key", 2, "earlier");
+    assert_fails("one.bench --scheme xor --bits 4 -o x.bench --key-out one.bench.key", 2,
+                 "earlier");
     assert_runs("keylens lock two.v --key @two.key --scheme lut --scale 5 -o three.bench && "
                 "keylens verify three.bench --oracle c.bench --key @three.bench.key");
 }
@@ -89,8 +92,9 @@ TEST(an_option_of_another_scheme_gets_a_note)
 {
     assert_contains(run_shell("keylens lock c.bench --scheme xor --bits 8 --near -o n.bench").err,
                     "--near has no effect on xor");
-    assert_null(strstr(run_shell("keylens lock c.bench --scheme mux --bits 8 --near -o n.bench").err,
-                       "no effect"));
+    assert_null(
+        strstr(run_shell("keylens lock c.bench --scheme mux --bits 8 --near -o n.bench").err,
+               "no effect"));
 }
 
 int main(void)

@@ -237,7 +237,8 @@ TEST(key_gates_keep_within_the_depth_limit)
 {
     KL_NETLIST(original);
     specimen_build(SPECIMEN_MULTIPLIER, INPUTS, &original);
-    const char *const schemes[] = {"xor", "mux", "and-or", "lut", "dmux", "unsail", "sarlock", "rnd-cycle"};
+    const char *const schemes[] = {"xor",  "mux",    "and-or",  "lut",
+                                   "dmux", "unsail", "sarlock", "rnd-cycle"};
     for (size_t i = 0; i < KL_COUNT(schemes); i++)
         for (uint64_t seed = 0; seed < 4; seed++) {
             const kl_lock_params params = {

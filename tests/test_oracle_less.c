@@ -43,11 +43,12 @@ TEST(redundancy_avoids_the_value_that_makes_logic_useless)
     for (int inverted = 0; inverted < 2; inverted++) {
         KL_NETLIST(locked);
         SPECIMEN_RESULT(result);
-        assert_ok(parse_text("t.bench",
-                             text_of("INPUT(a)\nINPUT(b)\nINPUT(c)\nINPUT(keyinput0)\nOUTPUT(y)\n"
-                                     "m = %s(a, keyinput0)\np = AND(a, b)\nq = OR(m, c)\ny = AND(p, q)\n",
-inverted ? "XNOR" : "XOR"),
-                             NULL, &locked, &err));
+        assert_ok(
+            parse_text("t.bench",
+                       text_of("INPUT(a)\nINPUT(b)\nINPUT(c)\nINPUT(keyinput0)\nOUTPUT(y)\n"
+                               "m = %s(a, keyinput0)\np = AND(a, b)\nq = OR(m, c)\ny = AND(p, q)\n",
+                               inverted ? "XNOR" : "XOR"),
+                       NULL, &locked, &err));
         specimen_attack(NULL, (kl_problem){.locked = &locked}, "redundancy", &result);
         assert_false(result.undecided[0]);
         assert_int_equal(result.key[0], !inverted);

@@ -6,10 +6,12 @@
 
 enum { INPUTS = 64, BITS = 64 };
 
-static const char *const point_functions[] = {"sarlock", "antisat", "ble", "ttlock", "sfll-hd", "cac"};
+static const char *const point_functions[] = {"sarlock", "antisat", "ble",
+                                              "ttlock",  "sfll-hd", "cac"};
 enum { REMOVABLE = 3 }; /* the first of them strip nothing from the circuit */
 
-static void assert_key_found(const kl_netlist *original, const kl_netlist *locked, const char *label)
+static void assert_key_found(const kl_netlist *original, const kl_netlist *locked,
+                             const char *label)
 {
     SPECIMEN_RESULT(result);
     specimen_attack(original, (kl_problem){.locked = locked}, "structural", &result);
@@ -35,8 +37,8 @@ TEST(structural_handles_all_distances_and_several_patterns)
     specimen_build(SPECIMEN_SORTER, INPUTS, &original);
     for (unsigned distance = 1; distance <= 16; distance += 5) {
         KL_LOCKED(locked);
-        specimen_lock(&original, NULL, "sfll-hd", (kl_lock_params){.bits = 32, .distance = distance},
-                      distance, &locked);
+        specimen_lock(&original, NULL, "sfll-hd",
+                      (kl_lock_params){.bits = 32, .distance = distance}, distance, &locked);
         assert_key_found(&original, &locked.netlist, text_of("distance %u", distance));
     }
     KL_LOCKED(locked);
@@ -51,7 +53,8 @@ static void assert_compound_falls(const char *first, const char *second, size_t 
     KL_LOCKED(outer);
     specimen_build(SPECIMEN_MULTIPLIER, INPUTS, &original);
     specimen_lock(&original, NULL, first, (kl_lock_params){.bits = bits}, seed, &inner);
-    specimen_lock(&inner.netlist, inner.key, second, (kl_lock_params){.bits = bits}, seed + 1, &outer);
+    specimen_lock(&inner.netlist, inner.key, second, (kl_lock_params){.bits = bits}, seed + 1,
+                  &outer);
     assert_key_found(&original, &outer.netlist, text_of("%s, then %s", first, second));
 }
 
@@ -116,7 +119,8 @@ TEST(all_three_decline_ordinary_locks_without_a_query)
         specimen_lock(&original, NULL, schemes[i], (kl_lock_params){.scale = 0.3}, i, &locked);
         for (size_t j = 0; j < KL_COUNT(attacks); j++) {
             SPECIMEN_RESULT(result);
-            specimen_attack(&original, (kl_problem){.locked = &locked.netlist}, attacks[j], &result);
+            specimen_attack(&original, (kl_problem){.locked = &locked.netlist}, attacks[j],
+                            &result);
             assert_int_equal(result.outcome, KL_NOT_APPLICABLE);
             assert_true(*result.note && !result.queries);
         }
@@ -130,7 +134,8 @@ TEST(exhaustive_reads_any_lock_off_a_small_circuit)
         KL_LOCKED(locked);
         SPECIMEN_RESULT(result);
         specimen_build(i % SPECIMEN_COUNT, i % 2 ? 8 : 12, &original);
-        specimen_lock(&original, NULL, kl_lock_at(i)->name, (kl_lock_params){.bits = 6}, i, &locked);
+        specimen_lock(&original, NULL, kl_lock_at(i)->name, (kl_lock_params){.bits = 6}, i,
+                      &locked);
         specimen_attack(&original, (kl_problem){.locked = &locked.netlist}, "exhaustive", &result);
         assert_int_equal(result.circuit.keys.count, 0);
         assert_int_equal(specimen_judge(&original, &result.circuit, NULL).equivalent, KL_YES);
@@ -153,7 +158,8 @@ TEST(queries_stay_within_their_limit)
     for (size_t i = 0; i < KL_COUNT(attacks); i++)
         for (uint64_t limit = 1; limit < 5000; limit *= 8) {
             SPECIMEN_RESULT(result);
-            specimen_attack(&original, (kl_problem){.locked = &locked.netlist, .max_queries = limit},
+            specimen_attack(&original,
+                            (kl_problem){.locked = &locked.netlist, .max_queries = limit},
                             attacks[i], &result);
             assert_true(result.queries <= limit);
         }
@@ -171,8 +177,8 @@ TEST(published_locks_fall)
         const char *locked = shared_path(text_of("data/locked/%s", cases[i][0]));
         const char *original = shared_path(text_of("data/locked/%s", cases[i][1]));
         for (int removal = 0; removal < 2; removal++)
-            assert_contains(run_shell("keylens attack %s --oracle %s --attack %s --threads 1", locked,
-                                      original, removal ? "removal" : "structural")
+            assert_contains(run_shell("keylens attack %s --oracle %s --attack %s --threads 1",
+                                      locked, original, removal ? "removal" : "structural")
                                 .out,
                             "equivalent: yes");
     }

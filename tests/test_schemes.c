@@ -87,8 +87,8 @@ TEST(an_xor_gates_kind_says_nothing_of_its_bit)
     specimen_lock(&original, NULL, "xor", (kl_lock_params){.bits = 400}, 1, &locked);
     size_t agreeing = 0;
     for (size_t bit = 0; bit < 400; bit++)
-        agreeing +=
-            locked.key[bit] == (locked.netlist.gates.at[key_gate(&locked.netlist, bit)].kind == KL_XNOR);
+        agreeing += locked.key[bit] ==
+                    (locked.netlist.gates.at[key_gate(&locked.netlist, bit)].kind == KL_XNOR);
     assert_in_range(agreeing, 160, 240);
 }
 
@@ -134,8 +134,8 @@ TEST(only_rd_cycle_keeps_loops_under_its_key)
     specimen_build(SPECIMEN_MULTIPLIER, 24, &original);
     for (int real = 0; real < 2; real++) {
         KL_LOCKED(locked);
-        specimen_lock(&original, NULL, real ? "rd-cycle" : "rnd-cycle", (kl_lock_params){.bits = 20},
-                      1, &locked);
+        specimen_lock(&original, NULL, real ? "rd-cycle" : "rnd-cycle",
+                      (kl_lock_params){.bits = 20}, 1, &locked);
         kl_netlist *n = &locked.netlist;
         for (size_t bit = 0; bit < 20; bit++) {
             const kl_net mux = key_gate(n, bit);

@@ -56,8 +56,8 @@ static void count_survivor(tracer *t, uint32_t index)
         }
     if (needed != 1)
         return;
-    const bool inverts = (node->in[kept] & 1) != (node->kind == KL_NODE_XOR &&
-                                                  kl_lit_ternary(t->values, node->in[!kept]));
+    const bool inverts = (node->in[kept] & 1) !=
+                         (node->kind == KL_NODE_XOR && kl_lit_ternary(t->values, node->in[!kept]));
     t->parts[KL_IMPRINT_WIRES]++;
     t->parts[KL_IMPRINT_INVERTERS] += inverts ? (float)t->inverted_pins[index] : 0;
     t->parts[KL_IMPRINT_DEPTH] += (float)(t->levels[index] - t->levels[kl_node_of(node->in[kept])]);

@@ -18,7 +18,8 @@ typedef enum {
     KL_IMPRINT_SIZE,
 } kl_imprint_part;
 
-/* Each part is compressed by a signed logarithm, so that a few large cones do not drown the rest. */
+/* Each part is compressed by a signed logarithm, so that a few large cones do not drown the rest.
+ */
 typedef struct {
     float parts[KL_IMPRINT_SIZE];
 } kl_imprint;

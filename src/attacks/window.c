@@ -23,7 +23,7 @@ typedef struct {
     kl_pool pool;
     kl_aig aig;
     kl_ids outputs;
-    kl_ids faulty; /* nodes */
+    kl_ids faulty;        /* nodes */
     kl_block *good, *bad; /* by batch and node; by node */
     kl_lit *map;
 } window;
@@ -126,12 +126,13 @@ static size_t list_faults(const kl_node *node, kl_lit needs[MAX_FAULTS][2])
 {
     const kl_lit a = node->in[0], b = node->in[1], c = node->in[2];
     const kl_lit of_and[][2] = {{a, b}, {a ^ 1, b}, {a, b ^ 1}};
-    const kl_lit of_xor[][2] = {
-        {a, b}, {a ^ 1, b}, {a, b ^ 1}, {a ^ 1, b ^ 1}};
-    const kl_lit of_mux[][2] = {
-        {a ^ 1, b}, {a ^ 1, b ^ 1}, {a, c}, {a, c ^ 1}};
+    const kl_lit of_xor[][2] = {{a, b}, {a ^ 1, b}, {a, b ^ 1}, {a ^ 1, b ^ 1}};
+    const kl_lit of_mux[][2] = {{a ^ 1, b}, {a ^ 1, b ^ 1}, {a, c}, {a, c ^ 1}};
     const size_t count = node->kind == KL_NODE_AND ? 3 : 4;
-    memcpy(needs, node->kind == KL_NODE_AND ? of_and : node->kind == KL_NODE_XOR ? of_xor : of_mux,
+    memcpy(needs,
+           node->kind == KL_NODE_AND   ? of_and
+           : node->kind == KL_NODE_XOR ? of_xor
+                                       : of_mux,
            count * sizeof *needs);
     return count;
 }
@@ -149,7 +150,8 @@ KL_SIMD static void observe(const window *w, const kl_block *good, uint32_t flip
         *seen |= w->bad[w->outputs.at[i]] ^ good[w->outputs.at[i]];
 }
 
-/* Returns a mask of the faults that no random pattern tests: bit 2 * fault + the key bit's value. */
+/* Returns a mask of the faults that no random pattern tests: bit 2 * fault + the key bit's value.
+ */
 static unsigned simulate_faults(const window *w, uint32_t gate, kl_lit needs[][2], size_t count)
 {
     unsigned open = (1U << 2 * count) - 1;
@@ -185,7 +187,8 @@ static kl_status count_faults(window *w, const kl_budget *budget, size_t counts[
     kl_lit *good = w->map, *bad = w->map + w->aig.nodes.count;
     kl_aig_start(&aig, 0);
     instantiate(w, 0, NULL, &aig, good);
-    for (size_t i = 0; i < w->faulty.count && labs((long)(counts[0] - counts[1])) < CLEAR_LEAD; i++) {
+    for (size_t i = 0; i < w->faulty.count && labs((long)(counts[0] - counts[1])) < CLEAR_LEAD;
+         i++) {
         kl_lit needs[MAX_FAULTS][2], seen = KL_FALSE;
         const size_t count = list_faults(&w->aig.nodes.at[w->faulty.at[i]], needs);
         const unsigned open = simulate_faults(w, w->faulty.at[i], needs, count);

@@ -24,7 +24,7 @@ typedef struct {
     const kl_block *good;
     kl_block *faulty;
     kl_readers readers;
-    uint64_t *pending;         /* a bit for each node to evaluate */
+    uint64_t *pending; /* a bit for each node to evaluate */
     uint32_t *changed;
     double *worth; /* by node; 0 unless it is an output */
     double evaluations;

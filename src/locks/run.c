@@ -104,7 +104,8 @@ static kl_status measure(const kl_netlist *original, const kl_lock_params *param
 }
 
 static kl_status prove(const kl_netlist *original, const uint8_t *earlier_key,
-                       const kl_netlist *edited, const uint8_t *key, const kl_budget *budget, kl_error *err)
+                       const kl_netlist *edited, const uint8_t *key, const kl_budget *budget,
+                       kl_error *err)
 {
     KL_LOGIC(before);
     KL_LOGIC(after);

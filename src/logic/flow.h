@@ -28,8 +28,10 @@ uint8_t kl_node_ternary(const uint8_t *values, const kl_node *node);
 /* Whether a node that is not constant still depends on that input. */
 static inline bool kl_node_needs(const uint8_t *values, const kl_node *node, unsigned pin)
 {
-    const uint8_t select = node->kind == KL_NODE_MUX ? kl_lit_ternary(values, node->in[0]) : KL_OPEN;
-    return values[kl_node_of(node->in[pin])] == KL_OPEN && (select == KL_OPEN || pin == 1U + select);
+    const uint8_t select =
+        node->kind == KL_NODE_MUX ? kl_lit_ternary(values, node->in[0]) : KL_OPEN;
+    return values[kl_node_of(node->in[pin])] == KL_OPEN &&
+           (select == KL_OPEN || pin == 1U + select);
 }
 
 #endif

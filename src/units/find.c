@@ -24,9 +24,9 @@ typedef struct {
     size_t nodes, live_bits;
     bool *has_net;
     const uint32_t *uses; /* by node: its readers and outputs; 0 for a dead one */
-    uint32_t *anchors; /* by node: for a key bit, a signal that it is compared with, or 0 */
-    uint8_t *values;   /* in a trial: 0, 1 or KL_OPEN */
-    bool *stays;       /* in a trial */
+    uint32_t *anchors;    /* by node: for a key bit, a signal that it is compared with, or 0 */
+    uint8_t *values;      /* in a trial: 0, 1 or KL_OPEN */
+    bool *stays;          /* in a trial */
 } search;
 
 static uint32_t bit_of(const kl_logic *logic, kl_lit lit)

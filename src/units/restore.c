@@ -23,7 +23,7 @@ typedef struct {
     bool *explained;          /* by literal: a protected pattern makes it 1 */
     uint8_t *pattern, *first; /* scratch; the first protected pattern */
     bool found;
-    bool *in_unit; /* by node of the unit's change */
+    bool *in_unit;   /* by node of the unit's change */
     kl_ids compared; /* the inputs that the unit's key bits are compared with */
     bool one_bit_each;
 } hunt;

@@ -119,8 +119,9 @@ static kl_status try_moving_input(kl_effect *effect, uint8_t *key, bool *found, 
     return refine(effect, sources, key, found, err);
 }
 
-/* In g(X ^ K1) & !g(X ^ K2), with any g of ANDs and ORs as in Anti-SAT and CAS-Lock, the two comparators of each signal must pull the
- * output opposite ways. A node's phase is whether its first path to the output inverts. */
+/* In g(X ^ K1) & !g(X ^ K2), with any g of ANDs and ORs as in Anti-SAT and CAS-Lock, the two
+ * comparators of each signal must pull the output opposite ways. A node's phase is whether its
+ * first path to the output inverts. */
 static kl_status try_opposite_phases(kl_effect *effect, uint8_t *key, bool *found, kl_error *err)
 {
     const kl_logic *change = &effect->change;
@@ -152,8 +153,8 @@ static kl_status try_opposite_phases(kl_effect *effect, uint8_t *key, bool *foun
 
 kl_status kl_effect_silence(kl_effect *effect, uint8_t *key, bool *found, kl_error *err)
 {
-    kl_status (*const ways[])(kl_effect *, uint8_t *, bool *, kl_error *) = {
-        try_mask, try_opposite_phases, try_moving_input};
+    kl_status (*const ways[])(kl_effect *, uint8_t *, bool *,
+                              kl_error *) = {try_mask, try_opposite_phases, try_moving_input};
     *found = false;
     for (size_t i = 0; i < KL_COUNT(ways) && !*found; i++) {
         KL_TRY(ways[i](effect, key, found, err));

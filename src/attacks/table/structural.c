@@ -19,10 +19,11 @@ static kl_status solve_unit(kl_strip *strip, const kl_unit *unit, kl_attack_resu
                                   "found the key that silences a block comparing %zu key bits",
                                   unit->compared);
     if (strip->problem->oracle)
-        KL_TRY(kl_effect_restore(&effect, &strip->allowance, &strip->random, rest->key, found, err));
-    return kl_attack_conclude(rest, rest->outcome,
-                              "derived %zu key bits from protected inputs that the oracle confirmed",
-                              unit->compared);
+        KL_TRY(
+            kl_effect_restore(&effect, &strip->allowance, &strip->random, rest->key, found, err));
+    return kl_attack_conclude(
+        rest, rest->outcome, "derived %zu key bits from protected inputs that the oracle confirmed",
+        unit->compared);
 }
 
 /* Keeps the key in `result` if it errs less than `*least`. */

@@ -55,8 +55,8 @@ static kl_imprint fit(samples known)
                 slope.parts[part] += miss * known.at[i].parts[part];
         }
         for (size_t part = 0; part < KL_IMPRINT_SIZE; part++)
-            weights.parts[part] += slope.parts[part] / (scale.parts[part] + 1) -
-                                   DECAY * weights.parts[part];
+            weights.parts[part] +=
+                slope.parts[part] / (scale.parts[part] + 1) - DECAY * weights.parts[part];
     }
     return weights;
 }
@@ -97,18 +97,21 @@ static kl_status run(const kl_problem *problem, const kl_budget *budget, kl_atta
     for (size_t bit = 0; bit < bits; bit++) {
         result->key[bit] = imprints[bit].parts[KL_IMPRINT_GATES] > 0;
         members[family_of(&sites, bit)]++;
-        dangling += family_of(&sites, bit) == TWO_WIRES && imprints[bit].parts[KL_IMPRINT_DANGLING] != 0;
+        dangling +=
+            family_of(&sites, bit) == TWO_WIRES && imprints[bit].parts[KL_IMPRINT_DANGLING] != 0;
     }
     KL_TRY(kl_netlist_apply_key(problem->locked, result->key, &guess, err));
 
     /* Multiplexers that hardly ever leave logic unread were placed with care. */
-    const char *const schemes[FAMILY_COUNT] = {
-        "xor", dangling < members[TWO_WIRES] / 10 ? "dmux" : "mux", "camo-wire", "camo-gate", "and-or"};
+    const char *const schemes[FAMILY_COUNT] = {"xor",
+                                               dangling < members[TWO_WIRES] / 10 ? "dmux" : "mux",
+                                               "camo-wire", "camo-gate", "and-or"};
     /* A stream of its own: `lock` may have drawn the target from the same seed. */
     kl_random random = kl_random_seeded(kl_mix(problem->seed) + 2);
     for (family kind = 0; kind < FAMILY_COUNT; kind++)
         if (members[kind])
-            KL_TRY(learn(&guess, schemes[kind], members[kind], &random, budget, &weights[kind], err));
+            KL_TRY(
+                learn(&guess, schemes[kind], members[kind], &random, budget, &weights[kind], err));
     for (size_t bit = 0; bit < bits; bit++) {
         const float score = kl_imprint_score(&imprints[bit], &weights[family_of(&sites, bit)]);
         result->key[bit] = score > 0;
