@@ -23,8 +23,8 @@ LOCKS: dict[str, str | tuple[str, dict[str, int]]] = {
     "XOR": "host15/rnd/{}_enc05.bench",
     "MUX": "host15/toc13mux/{}_enc05.bench",
     "BLE": ("ble", {"apex4": 10, "c1908": 34}),
-    "RND_C": ("rnd-cycle", {"apex4": 20, "c1908": 20}),
-    "R&D_C": ("rd-cycle", {"apex4": 40, "c1908": 40}),
+    "RND_C": "cyclic/rnd_cycle/{}.amin.bench",
+    "R&D_C": "cyclic/rd_cycle/{}.amin.bench",
     "SARLock": ("sarlock", {"apex4": 9, "c1908": 33}),
 }
 
