@@ -169,12 +169,14 @@ TEST(a_module_that_cannot_be_read_matters_only_once_used)
     const char *text = "module dff(input k, output q, input d);\nnmos (q, d, k); endmodule\n"
                        "module m(input k, d, output q); dff f(k, q, d); endmodule";
     KL_NETLIST(netlist);
-    assert_refused(parse_text("s.v", text, NULL, &netlist, &err), "s.v:2: 'nmos' is three-state or switch-level");
+    assert_refused(parse_text("s.v", text, NULL, &netlist, &err),
+                   "s.v:2: 'nmos' is three-state or switch-level");
     const kl_format_options options = {
         .no_yosys = true,
-        .includes = STRINGS(write_scratch("models.v",
-                                          "module dff(input k, output reg q, input d); always @(posedge k) q <= d; endmodule\n"
-                                          "module adder(input a, b, output y); assign y = a + b; endmodule"))};
+        .includes = STRINGS(write_scratch(
+            "models.v",
+            "module dff(input k, output reg q, input d); always @(posedge k) q <= d; endmodule\n"
+            "module adder(input a, b, output y); assign y = a + b; endmodule"))};
     assert_ok(parse_text("s.v", text, &options, &netlist, &err));
     assert_int_equal(netlist.flops.count, 1);
 }

@@ -7,7 +7,8 @@ const cli_option cli_netlist_options[] = {
     {"liberty", CLI_INPUT, "FILE", .help = "a cell library; may be repeated"},
     {"include", CLI_INPUT, "FILE", .help = "a file that defines further modules; may be repeated"},
     {"top", CLI_TEXT, "MODULE", .help = "the module to read (default: the one that no other uses)"},
-    {"camo", CLI_TEXT, "CELL=NAND,NOR,XOR", .help = "a camouflaged cell and the gates it may be; may be repeated"},
+    {"camo", CLI_TEXT, "CELL=NAND,NOR,XOR",
+     .help = "a camouflaged cell and the gates it may be; may be repeated"},
     {"plain-gates", CLI_FLAG, .help = "write BENCH without MUX gates, which ABC reads reversed"},
     {0},
 };

@@ -21,10 +21,10 @@ typedef struct {
 typedef struct {
     uint32_t name;
     size_t line;
-    bool included;   /* from a further file, and so never the top unless named */
+    bool included;       /* from a further file, and so never the top unless named */
     const char *problem; /* the message, where it could not be read; it matters only once used */
     bool behavioural;    /* the problem is one that Yosys may solve */
-    kl_netlist body; /* its own ports, gates and flip-flops; not finished */
+    kl_netlist body;     /* its own ports, gates and flip-flops; not finished */
     kl_ids bits;
     kl_ids inouts;
     kl_ids starts_at[2];        /* the nets whose initial value is 0, and 1 */

@@ -38,10 +38,8 @@ static kl_net bit_of(const scope *s, const kl_bundle *bundle, size_t bit)
 
 static void extend_path(flattener *f, kl_word part)
 {
-    if (KL_RESERVE(f->scratch, f->path, f->path.count + part.length + 1) && part.length) {
-        memcpy(f->path.at + f->path.count, part.text, part.length);
-        f->path.count += part.length;
-    }
+    for (size_t i = 0; i < part.length; i++)
+        KL_PUSH(f->scratch, f->path, part.text[i]);
 }
 
 /* Valid until the path next changes. */
@@ -49,11 +47,9 @@ static const char *path_to(flattener *f, const char *name)
 {
     const size_t length = f->path.count;
     extend_path(f, kl_word_of(name));
-    if (f->scratch->failed)
-        return name;
-    f->path.at[f->path.count] = '\0';
+    KL_PUSH(f->scratch, f->path, '\0');
     f->path.count = length;
-    return f->path.at;
+    return f->scratch->failed ? name : f->path.at;
 }
 
 /* An undriven net, named under the instance in hand. */
@@ -378,7 +374,12 @@ kl_status kl_design_flatten(kl_design *design, kl_netlist *netlist, kl_error *er
     KL_AUTO(kl_link_free) kl_link link = {0};
     KL_TRY(kl_link_design(&link, design, err));
     KL_SCRATCH(scratch);
-    flattener f = {design, link.types, netlist, &scratch, KL_NEW(&scratch, uint32_t, design->words.texts.count), .err = err};
+    flattener f = {design,
+                   link.types,
+                   netlist,
+                   &scratch,
+                   KL_NEW(&scratch, uint32_t, design->words.texts.count),
+                   .err = err};
     if (scratch.failed)
         return kl_no_memory(err);
     KL_SWAP(*netlist, link.top->body);

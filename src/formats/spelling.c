@@ -13,7 +13,7 @@ typedef struct {
     kl_draft *draft;
     kl_netlist *netlist;
     const kl_dialect *dialect;
-    bool *is_output; /* by net: it bears an output's name */
+    bool *is_output;      /* by net: it bears an output's name */
     bool *is_output_name; /* by name, of those that were there at the start */
     size_t renamed;
 } speller;
@@ -242,7 +242,7 @@ kl_status kl_draft_spell(kl_draft *draft, const kl_dialect *dialect, kl_error *e
     const size_t outputs = netlist->output_ports.count;
     speller s = {draft, netlist, dialect,
                  .is_output = KL_NEW(&scratch, bool, netlist->gates.count + outputs),
-.is_output_name = KL_NEW(&scratch, bool, netlist->names.texts.count)};
+                 .is_output_name = KL_NEW(&scratch, bool, netlist->names.texts.count)};
     if (scratch.failed || netlist->pool.failed)
         return kl_no_memory(err);
     for (size_t i = 0; i < netlist->input_ports.count; i++)

@@ -118,7 +118,7 @@ static void simplify_table(simplifier *s, kl_net net)
     static const uint64_t mux = KL_MUX_TABLE;
     const kl_gate gate = s->netlist->gates.at[net];
     uint64_t table[KL_MAX_TABLE_WORDS];
-    kl_net fanins[KL_MAX_LUT_WIDTH];
+    kl_net fanins[KL_MAX_LUT_WIDTH] = {0};
     size_t width = gate.width;
     memcpy(fanins, kl_fanins(s->netlist, net), width * sizeof *fanins);
     if (gate.kind == KL_MUX && fanins[1] == fanins[2]) {

@@ -150,17 +150,24 @@ static void cover_words(const covering *c, const uint64_t *must, const uint64_t 
         within[i] = may[i] & may[half + i];
     }
     cover_words(c, part, within, pin, cube, both, room + 3 * half);
-    for (size_t i = 0; i < 2 * half; i++)
-        covered[i] |= both[i % half];
+    for (size_t i = 0; i < half; i++) {
+        covered[i] |= both[i];
+        covered[half + i] |= both[i];
+    }
 }
 
 void kl_table_cover(const uint64_t *table, size_t width, bool value, kl_pool *pool, kl_cover *cover)
 {
-    uint64_t rows[KL_MAX_TABLE_WORDS], covered[KL_MAX_TABLE_WORDS], room[3 * KL_MAX_TABLE_WORDS];
-    size_t word = 0;
-    do
-        rows[word] = value ? table[word] : ~table[word];
-    while (++word < kl_table_words(width));
+    const covering c = {pool, cover};
+    const uint64_t flip = -(uint64_t)!value;
     cover->count = 0;
-    cover_words(&(covering){pool, cover}, rows, rows, width, (kl_cube){0}, covered, room);
+    if (width <= 6) {
+        cover_word(&c, *table ^ flip, *table ^ flip, width, (kl_cube){0});
+        return;
+    }
+    uint64_t rows[KL_MAX_TABLE_WORDS] = {0}, covered[KL_MAX_TABLE_WORDS] = {0};
+    uint64_t room[3 * KL_MAX_TABLE_WORDS] = {0};
+    for (size_t word = 0; word < kl_table_words(width); word++)
+        rows[word] = table[word] ^ flip;
+    cover_words(&c, rows, rows, width, (kl_cube){0}, covered, room);
 }

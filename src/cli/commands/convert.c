@@ -5,8 +5,9 @@
 #include "netlist/simplify.h"
 
 static const cli_option options[] = {
-    {"output", CLI_OUTPUT, "OUT", "the file to write: .bench, .v, .blif, .aig or .aag, then any .gz",
-     .letter = 'o', .required = true},
+    {"output", CLI_OUTPUT, "OUT",
+     "the file to write: .bench, .v, .blif, .aig or .aag, then any .gz", .letter = 'o',
+     .required = true},
     {"key", CLI_KEY, "BITS|@FILE", .help = "write the circuit as this key unlocks it, simplified"},
     {0},
 };

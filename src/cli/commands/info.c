@@ -14,7 +14,8 @@ typedef struct {
 static json_t *add_counts(json_t *object, const count *counts, size_t rows)
 {
     for (size_t i = 0; i < rows; i++)
-        object = cli_add_fields(object, json_pack("{sI}", counts[i].field, (json_int_t)counts[i].value));
+        object =
+            cli_add_fields(object, json_pack("{sI}", counts[i].field, (json_int_t)counts[i].value));
     return object;
 }
 

@@ -15,8 +15,9 @@ void kl_set_expected(kl_parser *p, const char *what)
     else if (kind == KL_TOKEN_UNCLOSED)
         kl_error_set(p->err, p->path, p->token.line, "a comment is never closed");
     else if (kind >= 0x7f && kind < KL_TOKEN_WORD)
-        kl_error_set(p->err, p->path, p->token.line,
-                     "expected %s but found a character outside ASCII, which only a comment may hold", what);
+        kl_error_set(
+            p->err, p->path, p->token.line,
+            "expected %s but found a character outside ASCII, which only a comment may hold", what);
     else if (kind == KL_TOKEN_MACRO || kind == KL_TOKEN_BECOMES ||
              (kind < KL_TOKEN_WORD && strchr("+-*/%<>", kind)))
         kl_set_behavioural(p);
