@@ -8,7 +8,8 @@ static void assert_reads_as(const char *name, const char *text, const kl_format_
     KL_NETLIST(netlist);
     KL_NETLIST(expected);
     assert_ok(parse_text(name, text, options, &netlist, &err));
-    assert_ok(parse_text("expected.v", verilog, NULL, &expected, &err));
+    assert_ok(
+        parse_text("expected.v", verilog, &(kl_format_options){.no_yosys = true}, &expected, &err));
     assert_same_circuit(&netlist, NULL, &expected, true);
 }
 
@@ -138,17 +139,18 @@ TEST(a_faulty_library_is_refused_at_its_line)
     }
 }
 
-/* A module with each of a library's combinational cells, on shared inputs named as the pins. */
+/* A module with each of a library's cells, on shared inputs named as the pins. The ports are in
+ * alphabetical order, as Yosys writes them. */
 static const char *every_cell(const kl_library *library)
 {
-    const char *ports = "input A, B, C, D, S, T", *body = "";
+    const char *ports = "input A, B, C, D, E, R, S, T", *body = "";
     for (size_t i = 0; i < library->cells.count; i++) {
         const kl_cell *cell = &library->cells.at[i];
         assert_null(cell->problem);
-        if (cell->stores)
+        if (cell->stores && cell->controls[KL_CLOCK].kind == KL_UNDRIVEN)
             continue;
-        ports = text_of("%s, output y%zu", ports, i);
-        body = text_of("%s\\%s u%zu(.Y(y%zu)", body, cell->name, i, i);
+        ports = text_of("%s, output y%03zu", ports, i);
+        body = text_of("%s\\%s u%zu(.%s(y%03zu)", body, cell->name, i, cell->stores ? "Q" : "Y", i);
         for (size_t pin = 0; pin + 1 < cell->pins.count; pin++)
             body = text_of("%s, .%s(%s)", body, cell->pins.at[pin].name, cell->pins.at[pin].name);
         body = text_of("%s);\n", body);
@@ -161,10 +163,11 @@ TEST(the_table_of_yosys_cells_agrees_with_yosys)
     KL_AUTO(kl_library_release) kl_library *library = kl_library_new();
     kl_library_add_yosys(library);
     write_scratch("cells.v", every_cell(library));
-    assert_runs("keylens convert cells.v -o ours.blif && yosys -q -p 'read_verilog cells.v; "
-                "read_verilog +/simcells.v; hierarchy -top m; proc; flatten; techmap; write_blif "
-                "theirs.blif'");
-    assert_abc_proves("ours.blif", "theirs.blif");
+    assert_runs(
+        "yosys -q -p 'read_verilog -icells cells.v; dffunmap; techmap -map +/simcells.v t:$_MUX4_; "
+        "write_verilog expressions.v'");
+    assert_reads_as("cells.v", read_whole(scratch_path("cells.v")), NULL,
+                    read_whole(scratch_path("expressions.v")));
 }
 
 TEST(the_nangate_table_unlocks_a_published_netlist)

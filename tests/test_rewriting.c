@@ -110,8 +110,8 @@ TEST(abc_rebuilds_the_logic_between_the_same_ports)
         assert_ok(kl_abc_run(&netlist, &(kl_abc_params){.gates = gates}, &budget, &mapped, &err));
         assert_same_circuit(&netlist, NULL, &mapped, true);
         uint32_t widest = 0;
-        for (kl_net net = 0; net < mapped.gates.count; net++)
-            widest = KL_MAX(widest, mapped.gates.at[net].width);
+        for (size_t i = 0; i < mapped.order.count; i++)
+            widest = KL_MAX(widest, mapped.gates.at[mapped.order.at[i]].width);
         assert_int_equal(widest > 2, gates == KL_GATES_RICH);
     }
 }
@@ -154,7 +154,7 @@ TEST(abc_maps_onto_the_netlists_own_cells)
     assert_same_circuit(&netlist, NULL, &mapped, true);
     assert_ok(kl_netlist_write(&mapped, NULL, scratch_path("mapped.v"), &err));
     assert_contains(read_whole(scratch_path("mapped.v")), "AOI21 ");
-    assert_contains(read_whole(scratch_path("mapped.v")), "FFSCAN f ");
+    assert_contains(read_whole(scratch_path("mapped.v")), "FFSCAN f (.CK(k), ");
 }
 
 int main(void)

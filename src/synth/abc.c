@@ -16,13 +16,20 @@ typedef struct {
     KL_VECTOR(kl_net *) readers; /* the pins that read the roots that follow those nets */
 } boundary;
 
-/* Logic inside a flip-flop's cell stays, so that the cell does. */
-static void add_flop_readers(boundary *b, kl_net *control)
+/* ABC would put a buffer on a pin that reads an input or a flip-flop. */
+static void add_reader(boundary *b, kl_net *pin)
 {
-    const kl_gate *gate = &b->netlist->gates.at[*control];
+    if (kl_is_gate(b->netlist->gates.at[*pin].kind))
+        KL_PUSH(b->pool, b->readers, pin);
+}
+
+/* Clocks and resets stay as they are. So does the logic inside a cell, and with it the cell. */
+static void add_flop_readers(boundary *b, kl_flop *flop)
+{
+    const kl_gate *gate = &b->netlist->gates.at[flop->d];
     const bool inside = gate->cell == KL_FLOP_PART && !b->netlist->feedback.count;
     for (uint32_t pin = 0; pin < (inside ? gate->width : 1); pin++)
-        KL_PUSH(b->pool, b->readers, inside ? &kl_fanins(b->netlist, *control)[pin] : control);
+        add_reader(b, inside ? &kl_fanins(b->netlist, flop->d)[pin] : &flop->d);
 }
 
 static void find_boundary(boundary *b)
@@ -33,12 +40,10 @@ static void find_boundary(boundary *b)
     for (size_t i = 0; i < netlist->input_ports.count; i++)
         KL_PUSH(b->pool, b->leaves, netlist->input_ports.at[i]);
     for (size_t i = 0; i < netlist->output_ports.count; i++)
-        KL_PUSH(b->pool, b->readers, &netlist->output_ports.at[i].net);
+        add_reader(b, &netlist->output_ports.at[i].net);
     for (size_t i = 0; i < netlist->flops.count; i++) {
         KL_PUSH(b->pool, b->leaves, netlist->flops.at[i].q);
-        for (kl_control control = 0; control < KL_CONTROL_COUNT; control++)
-            if (*kl_flop_control(&netlist->flops.at[i], control) != KL_NONE)
-                add_flop_readers(b, kl_flop_control(&netlist->flops.at[i], control));
+        add_flop_readers(b, &netlist->flops.at[i]);
     }
 }
 
@@ -172,6 +177,8 @@ kl_status kl_abc_run(const kl_netlist *netlist, const kl_abc_params *params,
     find_boundary(&b);
     if (!library || shop.pool.failed)
         return kl_no_memory(err);
+    if (!b.readers.count)
+        return kl_netlist_copy(netlist, result, err);
     KL_TRY(kl_genlib_write(library, kl_workshop_path(&shop, "cells.genlib"), err));
     KL_TRY(write_cut(&b, kl_workshop_path(&shop, "in.blif"), err));
     KL_TRY(run_abc(&shop, params, budget, err));

@@ -21,8 +21,8 @@ typedef struct {
 } kl_abc_params;
 
 /* Fills the empty `result` with a netlist of the same ports, keys and flip-flops, whose logic ABC
- * has rebuilt. Loops are cut for ABC and closed again. Fails as KL_UNAVAILABLE where ABC is missing
- * or the budget runs out. `params` may be NULL. */
+ * has rebuilt. Clocks and resets are left alone, and loops are cut for ABC and closed again. Fails
+ * as KL_UNAVAILABLE where ABC is missing or the budget runs out. `params` may be NULL. */
 kl_status kl_abc_run(const kl_netlist *netlist, const kl_abc_params *params,
                      const kl_budget *budget, kl_netlist *result, kl_error *err);
 
