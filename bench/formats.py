@@ -13,45 +13,69 @@ from common import BUILD, DATA, keylens, require_shared, table
 
 SUFFIXES = (".bench", ".v", ".blif", ".aig", ".aag")
 FLIP_FLOP = DATA / "quirks/dff_cell.v"
-CONVERTED = ("locked/host15/toc13mux/c432_enc05.bench", "original/host15/c7552.bench", "quirks/ctrl.blif",
-             "quirks/gen_c432_lut.bench", "quirks/b01_dff.bench", "quirks/ttlock_stripped_bus_escaped.v",
-             "original/host15/c2670.bench", "original/itc99/b06_opt_C.bench")
+CONVERTED = (
+    "locked/host15/toc13mux/c432_enc05.bench",
+    "original/host15/c7552.bench",
+    "quirks/ctrl.blif",
+    "quirks/gen_c432_lut.bench",
+    "quirks/b01_dff.bench",
+    "quirks/ttlock_stripped_bus_escaped.v",
+    "original/host15/c2670.bench",
+    "original/itc99/b06_opt_C.bench",
+)
+UNPAIRED = "read, but no peer reads it or pairs its ports"
 MUX_CALL = re.compile(r"=\s*mux\s*\(([^,]*),([^,]*),([^)]*)\)", re.IGNORECASE)
 
 
 def refusal(*arguments: str | Path) -> str:
     """What keylens says where it fails; empty where it does not."""
-    done = subprocess.run([BUILD / "keylens", *arguments, "--quiet"], capture_output=True, text=True)
+    done = subprocess.run(
+        [BUILD / "keylens", *arguments, "--quiet"], capture_output=True, text=True
+    )
     return done.stderr.strip() if done.returncode else ""
 
 
 def includes(source: Path) -> list[str | Path]:
-    return ["--include", FLIP_FLOP] if source.suffix == ".v" and {"rane", "iscas89"} & set(source.parts) else []
+    return (
+        ["--include", FLIP_FLOP]
+        if source.suffix == ".v" and {"rane", "iscas89"} & set(source.parts)
+        else []
+    )
 
 
 def reference(source: Path, work: Path) -> Path | None:
     """The file in a form that ABC reads rightly, made without keylens."""
     if source.suffix == ".bench":
         swapped = work / "reference.bench"
-        swapped.write_text(MUX_CALL.sub(r"= mux(\1,\3,\2)", source.read_text()).replace("= dff", "= DFF"))
+        swapped.write_text(
+            MUX_CALL.sub(r"= mux(\1,\3,\2)", source.read_text()).replace("= dff", "= DFF")
+        )
         return swapped
-    if source.suffix == ".aig" or (source.suffix == ".blif" and ".subckt" not in source.read_text()):
+    if source.suffix == ".aig" or (
+        source.suffix == ".blif" and ".subckt" not in source.read_text()
+    ):
         return source
     read = {".aag": "read_aiger", ".blif": "read_blif", ".v": "read_verilog"}[source.suffix]
     extra = f"read_verilog {FLIP_FLOP};" if includes(source) else ""
     # Without the submodules' names, flip-flops are called as keylens calls them.
-    script = (f"{extra} {read} {source}; hierarchy -check -auto-top; proc -noopt; flatten; techmap; "
-              f"rename -hide w:DFF_*.*; setattr -set keep 1 t:$_DFF*; opt_clean; write_blif {work}/reference.blif")
+    script = (
+        f"{extra} {read} {source}; hierarchy -check -auto-top; proc -noopt; flatten; techmap; "
+        f"rename -hide w:DFF_*.*; setattr -set keep 1 t:$_DFF*; opt_clean; write_blif {work}/reference.blif"
+    )
     done = subprocess.run(["yosys", "-q", "-p", script], capture_output=True)
     return None if done.returncode else work / "reference.blif"
 
 
 def compare(first: Path, second: Path) -> str:
-    done = subprocess.run(["berkeley-abc", "-s", "-q", f"cec {first} {second}"],
-                          capture_output=True, text=True, errors="replace")
+    done = subprocess.run(
+        ["berkeley-abc", "-s", "-q", f"cec {first} {second}"],
+        capture_output=True,
+        text=True,
+        errors="replace",
+    )
     if "are equivalent" in done.stdout:
         return "proved"
-    return "DIFFERENT" if "NOT EQUIVALENT" in done.stdout else "no peer reads or pairs it"
+    return "DIFFERENT" if "NOT EQUIVALENT" in done.stdout else UNPAIRED
 
 
 def check_readings(sources: list[Path], work: Path) -> None:
@@ -63,9 +87,11 @@ def check_readings(sources: list[Path], work: Path) -> None:
             print(f"  refused: {cause.replace(f'{DATA}/', '')[:170]}")
             continue
         theirs = reference(source, work)
-        result = compare(theirs, work / "ours.blif") if theirs else "no peer reads or pairs it"
+        result = compare(theirs, work / "ours.blif") if theirs else UNPAIRED
+        if result == UNPAIRED and keylens("info", source, *includes(source)).json["cyclic"]:
+            result = "read, but ABC refuses its loops"
         tally[result] += 1
-        if result == "DIFFERENT" or (result != "proved" and "cyclic" not in name.parts):
+        if result in ("DIFFERENT", UNPAIRED):
             print(f"  {result}: {name}")
     print(f"{len(sources)} netlists: {dict(tally)}")
 
@@ -98,7 +124,9 @@ def check_keys() -> None:
         name = locked.stem.split("_")[0]
         places = (f"iscas89/verilog/{name}.v", f"host15/{name}.bench", f"iscas85/{name}.bench")
         original = next(path for place in places if (path := DATA / "original" / place).exists())
-        done = keylens("verify", locked, "--oracle", original, "--key", row["key"], *includes(locked))
+        done = keylens(
+            "verify", locked, "--oracle", original, "--key", row["key"], *includes(locked)
+        )
         proved += done.code == 0
         if done.code:
             print(f"  not proved: {row['path']}")
@@ -108,7 +136,9 @@ def check_keys() -> None:
 def main() -> None:
     require_shared()
     pattern = sys.argv[1] if len(sys.argv) > 1 else ""
-    sources = sorted(p for p in DATA.rglob("*") if p.suffix in SUFFIXES and re.search(pattern, str(p)))
+    sources = sorted(
+        p for p in DATA.rglob("*") if p.suffix in SUFFIXES and re.search(pattern, str(p))
+    )
     with tempfile.TemporaryDirectory() as folder:
         check_readings(sources, Path(folder))
         check_conversions(Path(folder))

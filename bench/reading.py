@@ -1,5 +1,5 @@
-"""Reading speed and memory beside ABC and Yosys. Arguments choose among STYLES; with `yosys`, Yosys
-gets the million gates too, which takes it minutes."""
+"""Reading speed and memory beside ABC and Yosys. Arguments choose among STYLES; with `yosys`,
+Yosys gets the million gates too, which takes it minutes."""
 
 import random
 import sys
@@ -14,7 +14,13 @@ INPUTS = 1000
 STYLES = ("cells", "primitives", "assigns", "chain")
 LIBRARY = "/usr/share/qflow/tech/osu035/osu035_stdcells.lib"
 CELLS = {"and": "AND2X1", "nand": "NAND2X1", "or": "OR2X1", "nor": "NOR2X1", "xor": "XOR2X1"}
-SYMBOLS = {"and": "{} & {}", "nand": "~{} & {}", "or": "{} | {}", "nor": "~{} & ~{}", "xor": "{} ^ {}"}
+SYMBOLS = {
+    "and": "{} & {}",
+    "nand": "~{} & {}",
+    "or": "{} | {}",
+    "nor": "~{} & ~{}",
+    "xor": "{} ^ {}",
+}
 
 
 def lines(gates: int, style: str) -> Iterator[str]:
@@ -42,7 +48,11 @@ def fastest(measure: Callable[[], Run], repeats: int) -> Run:
 
 
 def figures(done: Run) -> str:
-    return f"{done.cpu_seconds:7.3f} s {done.megabytes:5.0f} MB" if not done.code else "          failed "
+    return (
+        f"{done.cpu_seconds:7.3f} s {done.megabytes:5.0f} MB"
+        if not done.code
+        else "          failed "
+    )
 
 
 def compare(path: Path, gates: int, style: str) -> bool:
@@ -58,19 +68,31 @@ def compare(path: Path, gates: int, style: str) -> bool:
     if gates < 10**6 and cells or "yosys" in sys.argv:
         row += f" | {figures(run('yosys', '-q', '-p', f'read_verilog {path}'))}"
     print(row, flush=True)
-    return ours.cpu_seconds <= 2 and ours.megabytes <= 500 and (bool(peer.code) or 2 * ours.cpu_seconds <= peer.cpu_seconds)
+    return (
+        ours.cpu_seconds <= 2
+        and ours.megabytes <= 500
+        and (bool(peer.code) or 2 * ours.cpu_seconds <= peer.cpu_seconds)
+    )
 
 
 def main() -> None:
     print(f"{'CPU time, peak memory':20} | {'keylens info':18} | {'ABC':18} | Yosys")
     with tempfile.TemporaryDirectory() as folder:
-        met = [compare(Path(folder) / "big.v", gates, style)
-               for style in [s for s in STYLES if s in sys.argv] or STYLES for gates in (10**5, 10**6)]
+        met = [
+            compare(Path(folder) / "big.v", gates, style)
+            for style in [s for s in STYLES if s in sys.argv] or STYLES
+            for gates in (10**5, 10**6)
+        ]
     source = DATA / "mapped/b17.bench"
     if source.exists():
-        ours, peer = fastest(partial(keylens, "info", source), 5), fastest(partial(abc, f"read {source}"), 5)
+        ours, peer = (
+            fastest(partial(keylens, "info", source), 5),
+            fastest(partial(abc, f"read {source}"), 5),
+        )
         start = fastest(partial(abc, "quit"), 5)
-        print(f"{'b17.bench':20} | {figures(ours)} | {figures(peer)}, of which {start.cpu_seconds:.3f} s to start")
+        print(
+            f"{'b17.bench':20} | {figures(ours)} | {figures(peer)}, of which {start.cpu_seconds:.3f} s to start"
+        )
         met.append(ours.cpu_seconds <= peer.cpu_seconds)
     print("targets met" if all(met) else "a target is MISSED")
 

@@ -88,6 +88,17 @@ TEST(an_escaped_name_is_not_a_bit_of_a_bus)
     assert_same_circuit(&netlist, NULL, &expected, true);
 }
 
+TEST(an_output_may_be_repeated_as_abc_writes_it)
+{
+    KL_NETLIST(netlist);
+    assert_ok(parse_text("a.v", "module m(a, y, y); input a; output y, y; not (y, a); endmodule",
+                         NULL, &netlist, &err));
+    assert_int_equal(netlist.output_ports.count, 2);
+    assert_refused(
+        parse_text("a.v", "module m(a, y); input a; output y, y; endmodule", NULL, &netlist, &err),
+        "port 'y' is declared twice");
+}
+
 TEST(registers_are_read_without_yosys)
 {
     KL_NETLIST(netlist);
@@ -272,6 +283,7 @@ int main(void)
         cmocka_unit_test(random_expressions_mean_what_they_mean_to_yosys),
         cmocka_unit_test(structure_means_what_it_means_to_yosys),
         cmocka_unit_test(an_escaped_name_is_not_a_bit_of_a_bus),
+        cmocka_unit_test(an_output_may_be_repeated_as_abc_writes_it),
         cmocka_unit_test(registers_are_read_without_yosys),
         cmocka_unit_test(behavioural_verilog_goes_through_yosys),
         cmocka_unit_test(modules_come_from_further_files_and_top_picks_one),

@@ -177,6 +177,22 @@ TEST(loops_and_unknown_suffixes_are_refused_where_they_must_be)
     assert_int_not_equal(run_shell("ls l.*").code, 0);
 }
 
+TEST(convert_unlocks_and_info_counts)
+{
+    write_scratch("in.bench", "INPUT(a)\nINPUT(b)\nINPUT(keyinput0)\nOUTPUT(y)\n"
+                              "n = NAND(a, b)\ny = XNOR(n, keyinput0)\n");
+    write_scratch("nand.bench", "INPUT(a)\nINPUT(b)\nOUTPUT(y)\ny = NAND(a, b)\n");
+    assert_string_equal(
+        assert_runs("keylens info in.bench"),
+        "inputs      2\noutputs     1\nflip-flops  0\ngates       2\ndepth       2\n"
+        "key bits    1\nsites       1\nloops       none\narea        9\n");
+    assert_contains(assert_runs("keylens convert in.bench --key 1 -o out.v --json"),
+                    "\"gates\": 1");
+    assert_abc_proves("out.v", "nand.bench");
+    assert_int_equal(run_shell("keylens convert nand.bench --key 1 -o out.v").code, 2);
+    assert_int_equal(run_shell("keylens convert in.bench -o ./in.bench").code, 2);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -189,6 +205,7 @@ int main(void)
         cmocka_unit_test(any_gate_of_a_cell_may_be_edited),
         cmocka_unit_test(new_gates_are_written_in_the_librarys_cells),
         cmocka_unit_test(loops_and_unknown_suffixes_are_refused_where_they_must_be),
+        cmocka_unit_test(convert_unlocks_and_info_counts),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

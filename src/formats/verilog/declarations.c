@@ -79,7 +79,10 @@ static kl_status declare_port(kl_parser *p, kl_word name, uint32_t id, const kl_
         return KL_REFUSE(p,
                          "'%.*s' is declared as a port, but the module's header does not list it",
                          KL_QUOTE(name));
-    if (symbol->inout || (symbol->input && !shape->output) || (symbol->output && !shape->input))
+    if (symbol->output && shape->output && symbol->repeats)
+        symbol->repeats--;
+    else if (symbol->inout || (symbol->input && !shape->output) ||
+             (symbol->output && !shape->input))
         return KL_REFUSE(p, "port '%.*s' is declared twice", KL_QUOTE(name));
     symbol->input |= shape->input;
     symbol->output |= shape->output;
@@ -136,6 +139,7 @@ static kl_status list_port(kl_parser *p, kl_word name)
 {
     uint32_t id;
     KL_TRY(kl_symbol_of(p, name, &id));
+    p->scope.symbols.at[id].repeats += p->scope.symbols.at[id].listed;
     p->scope.symbols.at[id].listed = true;
     KL_PUSH(&p->scope.pool, p->scope.listed, id);
     return KL_OK;

@@ -13,6 +13,8 @@ enum { KL_SIGNAL_0 = INT32_MAX - 4, KL_SIGNAL_1, KL_SIGNAL_X, KL_SIGNAL_Z };
 typedef struct {
     int32_t left, right;
     bool bus, is_signed, listed, input, output, inout;
+    uint32_t
+        repeats;    /* further times that the header lists it, as ABC does for a repeated output */
     uint32_t first; /* in `symbol_nets` */
 } kl_symbol;
 
