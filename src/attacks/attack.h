@@ -24,6 +24,8 @@ typedef struct {
     void *context;
 } kl_problem;
 
+enum { KL_FIRST_SEARCH_RANK = 50 };
+
 /* The cause to give, as bad input, where the oracle's answers rule out every key. */
 #define KL_NO_KEY_FITS                                                                          \
     "no key makes it agree with the oracle; check that the two belong together, and how their " \
@@ -55,9 +57,11 @@ typedef struct {
     const char *name, *summary;
     bool needs_oracle;
     /* The audit starts attacks by rising rank, and gives each at most this share of its core
-     * time. It leaves out rank 0. Quick looks rank below 50; long searches from 50 up. */
+     * time. It leaves out rank 0. Quick looks rank below KL_FIRST_SEARCH_RANK. */
     unsigned audit_rank;
     double audit_share;
+    size_t audit_max_bits; /* with a longer key it comes after all others; 0 for no limit */
+    bool parallel;         /* the audit gives it every core that no other search holds */
     /* Running out of budget is an outcome, not an error. Uses at most `budget->threads` threads,
      * and may run beside other attacks. */
     kl_status (*run)(const kl_problem *problem, const kl_budget *budget, kl_attack_result *result,

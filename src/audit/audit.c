@@ -8,6 +8,7 @@
 #include <time.h>
 
 #define TICK_SECONDS 0.1
+#define KEY_AFTER_CIRCUIT_SHARE 0.1
 #define LAST_PROOF_SECONDS 0.4 /* how far the judge may run past the budget */
 #define JUDGE_REST_FACTOR 4    /* offers take at most a fifth of one core */
 
@@ -36,9 +37,10 @@ typedef struct session {
     job *jobs;
     size_t planned;
     int free_cores;
-    double start, judge_rests_until;
+    double start, stop_at, judge_rests_until;
     uint8_t *candidate;
     const job *leader; /* whose `best_key` is the best so far */
+    kl_judgement leader_judgement;
 } session;
 
 static size_t key_bits(const session *s)
@@ -68,6 +70,13 @@ static void *run_job(void *context)
     return NULL;
 }
 
+static unsigned rank_of(const session *s, const kl_attack *attack)
+{
+    enum { LATE = 1000 };
+    return attack->audit_rank +
+           (attack->audit_max_bits && key_bits(s) > attack->audit_max_bits ? LATE : 0);
+}
+
 static kl_status plan(session *s, kl_error *err)
 {
     kl_pool *pool = &s->audit->pool;
@@ -84,11 +93,23 @@ static kl_status plan(session *s, kl_error *err)
         if (s->options->only ? attack != s->options->only : !attack->audit_rank)
             continue;
         size_t place = s->planned++;
-        for (; place && trials[place - 1].attack->audit_rank > attack->audit_rank; place--)
+        for (; place && rank_of(s, trials[place - 1].attack) > rank_of(s, attack); place--)
             trials[place].attack = trials[place - 1].attack;
         trials[place].attack = attack;
     }
     return KL_OK;
+}
+
+/* A parallel search cannot take in cores later, so it waits for the quick looks to end. */
+static bool can_start_next_job(const session *s)
+{
+    const size_t next = s->audit->trial_count;
+    if (!s->free_cores || next == s->planned || (next && kl_budget_spent(&s->attack_budget)))
+        return false;
+    for (const job *j = s->jobs; j < s->jobs + next && s->audit->trials[next].attack->parallel; j++)
+        if (j->running && j->trial->attack->audit_rank < KL_FIRST_SEARCH_RANK)
+            return false;
+    return true;
 }
 
 static kl_status start_next_job(session *s, kl_error *err)
@@ -112,7 +133,7 @@ static kl_status start_next_job(session *s, kl_error *err)
     const double core_seconds = (s->budget->deadline - s->start) * s->budget->threads;
     j->budget = kl_budget_part(
         &s->attack_budget, waiting == 1 ? INFINITY : core_seconds * j->trial->attack->audit_share);
-    j->budget.threads = waiting == 1 ? s->free_cores : 1;
+    j->budget.threads = waiting == 1 || j->trial->attack->parallel ? s->free_cores : 1;
     const int failure = pthread_create(&j->thread, NULL, run_job, j);
     if (failure)
         return kl_fail(err, KL_UNAVAILABLE, "cannot start a thread: %s", strerror(failure));
@@ -120,6 +141,15 @@ static kl_status start_next_job(session *s, kl_error *err)
     s->free_cores -= j->budget.threads;
     s->audit->trial_count++;
     return KL_OK;
+}
+
+/* A circuit with no key settles the verdict, but the designer also wants to know about the key. */
+static void note_success(session *s, bool by_key)
+{
+    if (by_key)
+        s->stop = true;
+    s->stop_at =
+        fmin(s->stop_at, kl_now() + KEY_AFTER_CIRCUIT_SHARE * (s->budget->deadline - s->start));
 }
 
 /* Judges a key of the job, or its circuit where `key` is NULL, and keeps the better result. */
@@ -138,10 +168,12 @@ static kl_status judge_candidate(session *s, job *j, const uint8_t *key, double 
     trial->circuit_is_best = !key;
     if (key)
         memcpy(j->best_key, key, key_bits(s));
-    if (key && (!s->leader || kl_judgement_better(&judgement, &s->leader->trial->judgement)))
+    if (key && (!s->leader || kl_judgement_better(&judgement, &s->leader_judgement))) {
         s->leader = j;
+        s->leader_judgement = judgement;
+    }
     if (judgement.equivalent == KL_YES)
-        s->stop = true;
+        note_success(s, key != NULL);
     return KL_OK;
 }
 
@@ -173,10 +205,11 @@ static kl_status judge_result(session *s, job *j, kl_error *err)
                 : LAST_PROOF_SECONDS + (last || result->outcome == KL_PROVED ? left : left / 10);
     if (result->has_key && !(offered && trial->judgement.equivalent == KL_YES))
         KL_TRY(judge_candidate(s, j, result->key, seconds, err));
-    if (result->outcome == KL_PROVED && trial->judged && trial->judgement.equivalent == KL_NO)
+    const bool claims_key = result->outcome == KL_PROVED && !result->circuit.outputs.count;
+    if (claims_key && trial->judged && trial->judgement.equivalent == KL_NO)
         return kl_fail_at(err, s->problem->locked->path, 0, KL_NO_KEY_FITS);
     if (result->outcome == KL_PROVED)
-        s->stop = true;
+        note_success(s, claims_key);
     if (trial->judged) {
         memcpy(result->key, j->best_key, key_bits(s));
         result->has_key = true;
@@ -238,15 +271,13 @@ static void report_progress(const session *s)
                      j->trial->attack->name);
     }
     if (s->options->progress)
-        s->options->progress(s->options->context, running,
-                             s->leader ? &s->leader->trial->judgement : NULL);
+        s->options->progress(s->options->context, running, s->leader ? &s->leader_judgement : NULL);
 }
 
 static kl_status coordinate(session *s, kl_error *err)
 {
     for (;;) {
-        while (s->free_cores && s->audit->trial_count < s->planned &&
-               !(s->audit->trial_count && kl_budget_spent(&s->attack_budget)))
+        while (can_start_next_job(s))
             KL_TRY(start_next_job(s, err));
         if (s->free_cores == s->budget->threads)
             return KL_OK;
@@ -256,6 +287,8 @@ static kl_status coordinate(session *s, kl_error *err)
         for (job *j = s->jobs; j < s->jobs + s->audit->trial_count; j++)
             if (j->running && !s->stop && kl_now() >= s->judge_rests_until)
                 KL_TRY(judge_offer(s, j, err));
+        if (kl_now() >= s->stop_at)
+            s->stop = true;
         report_progress(s);
     }
 }
@@ -272,7 +305,8 @@ kl_status kl_audit_run(const kl_problem *problem, kl_judge *judge, const kl_audi
                  .lock = PTHREAD_MUTEX_INITIALIZER,
                  .news = PTHREAD_COND_INITIALIZER,
                  .free_cores = budget->threads,
-                 .start = kl_now()};
+                 .start = kl_now(),
+                 .stop_at = INFINITY};
     s.attack_budget.stop = &s.stop;
     KL_TRY(plan(&s, err));
     const kl_status status = coordinate(&s, err);

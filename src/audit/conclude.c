@@ -16,6 +16,13 @@ static bool beats(const kl_trial *trial, const kl_trial *best)
     return trial->result.outcome > best->result.outcome || !trial->judged;
 }
 
+/* A judgement of a circuit says nothing of the key that came with it. */
+static bool key_beats(const kl_trial *trial, const kl_trial *best)
+{
+    return best && trial->circuit_is_best != best->circuit_is_best ? best->circuit_is_best
+                                                                   : beats(trial, best);
+}
+
 static void explain_recovery(kl_audit *audit, const kl_trial *trial)
 {
     const kl_judgement *judgement = &trial->judgement;
@@ -71,7 +78,7 @@ void kl_audit_conclude(kl_audit *audit, bool had_oracle)
         if ((trial->result.has_key || trial->result.circuit.outputs.count) &&
             beats(trial, audit->best))
             audit->best = trial;
-        if (trial->result.has_key && beats(trial, audit->best_key))
+        if (trial->result.has_key && key_beats(trial, audit->best_key))
             audit->best_key = trial;
         if (!trial->judged)
             continue;

@@ -15,6 +15,15 @@
 
 enum { READ_BYTES = 1 << 20 };
 
+/* Netlists compress about 40 to 1 at best; a bomb does 1000 to 1. */
+enum { MAX_EXPANSION = 200, FREE_EXPANSION_BYTES = 64 << 20 };
+
+static kl_status refuse_size(const char *path, kl_error *err)
+{
+    return kl_fail_at(err, path, 0, "holds more than the limit of %zu GiB",
+                      KL_MAX_FILE_BYTES >> 30);
+}
+
 static kl_status read_all(gzFile file, const char *path, kl_pool *pool, kl_text *text,
                           kl_error *err)
 {
@@ -22,8 +31,13 @@ static kl_status read_all(gzFile file, const char *path, kl_pool *pool, kl_text 
     int got;
     do {
         if (bytes.count > KL_MAX_FILE_BYTES)
-            return kl_fail_at(err, path, 0, "holds more than the limit of %zu GiB",
-                              KL_MAX_FILE_BYTES >> 30);
+            return refuse_size(path, err);
+        if (bytes.count > FREE_EXPANSION_BYTES && gzoffset(file) > 0 &&
+            bytes.count / MAX_EXPANSION > (size_t)gzoffset(file))
+            return kl_fail_at(
+                err, path, 0,
+                "expands more than the limit of %d times; unpack it first if it is sound",
+                MAX_EXPANSION);
         if (!KL_RESERVE(pool, bytes, bytes.count + READ_BYTES + 1))
             return kl_no_memory(err);
         got = gzread(file, bytes.at + bytes.count, READ_BYTES);
@@ -42,6 +56,9 @@ static kl_status read_all(gzFile file, const char *path, kl_pool *pool, kl_text 
 
 kl_status kl_file_read(const char *path, kl_pool *pool, kl_text *text, kl_error *err)
 {
+    struct stat facts;
+    if (stat(path, &facts) == 0 && (size_t)facts.st_size > KL_MAX_FILE_BYTES)
+        return refuse_size(path, err);
     gzFile file = gzopen(path, "rbe");
     if (!file)
         return kl_fail_at(err, path, 0, "cannot open: %s", strerror(errno));

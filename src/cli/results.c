@@ -42,10 +42,10 @@ json_t *cli_add_trial(json_t *object, const kl_trial *trial, size_t key_bits)
     for (size_t bit = 0; result->has_key && bit < key_bits; bit++)
         undecided += result->undecided[bit];
     object = cli_add_fields(
-        object, json_pack("{sssssfsIsIsIso}", "attack", trial->attack->name, "outcome",
+        object, json_pack("{sssssfsIsIsIsbso}", "attack", trial->attack->name, "outcome",
                           kl_outcome_name(result->outcome), "seconds", result->seconds, "queries",
                           (json_int_t)result->queries, "iterations", (json_int_t)result->iterations,
-                          "undecided_bits", undecided, "note",
+                          "undecided_bits", undecided, "keyless", trial->circuit_is_best, "note",
                           *result->note ? cli_json_text(result->note) : json_null()));
     return cli_add_judgement(cli_add_key(object, trial, key_bits),
                              trial->judged ? &trial->judgement : NULL);

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "base/random.h"
+
 enum { FIRST_TABLE_SIZE = 1 << 10, MAX_NODES = 1 << 30 };
 
 void kl_aig_free(kl_aig *aig)
@@ -18,7 +20,8 @@ void kl_aig_start(kl_aig *aig, size_t count)
 
 kl_lit kl_aig_source(kl_aig *aig)
 {
-    if (!KL_PUSH(&aig->pool, aig->nodes, (kl_node){.kind = KL_NODE_SOURCE}))
+    if (!KL_PUSH(&aig->pool, aig->nodes,
+                 (kl_node){.kind = KL_NODE_SOURCE, .shape = (uint16_t)kl_mix(aig->nodes.count)}))
         return KL_FALSE;
     return kl_lit_of(aig->nodes.count - 1);
 }
@@ -62,13 +65,17 @@ static kl_lit intern(kl_aig *aig, kl_node node)
     if (!make_room(aig))
         return KL_FALSE;
     uint32_t *slot = find_slot(aig, &node);
-    if (!*slot && KL_PUSH(&aig->pool, aig->nodes, node)) {
-        *slot = (uint32_t)aig->nodes.count - 1;
-        for (unsigned pin = 0; pin < kl_node_width(&node); pin++) {
-            uint16_t *readers = &aig->nodes.at[kl_node_of(node.in[pin])].readers;
-            *readers = (uint16_t)(*readers + (*readers < UINT16_MAX));
-        }
+    if (*slot)
+        return kl_lit_of(*slot);
+    uint64_t shape = node.kind;
+    for (unsigned pin = 0; pin < kl_node_width(&node); pin++) {
+        uint8_t *readers = &aig->nodes.at[kl_node_of(node.in[pin])].readers;
+        *readers = (uint8_t)(*readers + (*readers < UINT8_MAX));
+        shape += kl_mix(kl_aig_shape(aig, node.in[pin]) + 1);
     }
+    node.shape = (uint16_t)shape;
+    if (KL_PUSH(&aig->pool, aig->nodes, node))
+        *slot = (uint32_t)aig->nodes.count - 1;
     return kl_lit_of(*slot);
 }
 

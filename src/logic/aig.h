@@ -12,8 +12,9 @@ typedef enum { KL_NODE_SOURCE, KL_NODE_AND, KL_NODE_XOR, KL_NODE_MUX } kl_node_k
 
 typedef struct {
     kl_lit in[3]; /* lower nodes, KL_FALSE where unused; a MUX is `in[0] ? in[2] : in[1]` */
-    uint16_t kind;
-    uint16_t readers; /* nodes built on this one; saturates */
+    uint8_t kind;
+    uint8_t readers; /* nodes built on this one; saturates */
+    uint16_t shape;  /* a hash of its cone that does not depend on the order of building */
 } kl_node;
 
 /* Starts as {0}. Running out of memory marks the pool, and calls then return KL_FALSE. */
@@ -61,6 +62,11 @@ static inline kl_lit kl_source_lit(size_t index)
 static inline unsigned kl_node_width(const kl_node *node)
 {
     return node->kind == KL_NODE_MUX ? 3 : node->kind == KL_NODE_SOURCE ? 0 : 2;
+}
+
+static inline uint32_t kl_aig_shape(const kl_aig *aig, kl_lit lit)
+{
+    return 2U * aig->nodes.at[kl_node_of(lit)].shape + (lit & 1);
 }
 
 /* Follows `lit` through a map from nodes to literals. */

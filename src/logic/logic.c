@@ -2,6 +2,7 @@
 
 /* Stopping the unrolling early is sound: more outputs then depend on the loop states. */
 enum { MAX_UNROLLED_GATES = 8 * 1000 * 1000 };
+enum { MAX_SORTED_PINS = 64 };
 
 void kl_logic_free(kl_logic *logic)
 {
@@ -21,6 +22,15 @@ static kl_lit build_table(kl_aig *aig, const uint64_t *table, size_t first, uint
     return kl_aig_mux(aig, lits[fanins[width]], low, high);
 }
 
+/* Two netlists that list a wide gate's pins in different orders then still get the same nodes, and
+ * their equivalence needs no solver. */
+static void sort_by_shape(const kl_aig *aig, kl_lit *lits, size_t count)
+{
+    for (size_t i = 1; i < count; i++)
+        for (size_t j = i; j && kl_aig_shape(aig, lits[j]) < kl_aig_shape(aig, lits[j - 1]); j--)
+            KL_SWAP(lits[j], lits[j - 1]);
+}
+
 kl_lit kl_logic_gate(kl_aig *aig, const kl_netlist *netlist, kl_net net, const kl_lit *lits)
 {
     const kl_gate *gate = &netlist->gates.at[net];
@@ -33,9 +43,13 @@ kl_lit kl_logic_gate(kl_aig *aig, const kl_netlist *netlist, kl_net net, const k
         return gate->kind == KL_CONST1;
     const kl_lit inverted = kl_is_inverting(gate->kind);
     const kl_kind plain = gate->kind - inverted;
-    kl_lit result = lits[fanins[0]];
-    for (uint32_t pin = 1; pin < gate->width; pin++) {
-        const kl_lit next = lits[fanins[pin]];
+    kl_lit sorted[MAX_SORTED_PINS], result = plain == KL_AND;
+    for (uint32_t pin = 0; pin < gate->width && pin < MAX_SORTED_PINS; pin++)
+        sorted[pin] = lits[fanins[pin]];
+    if (gate->width > 2)
+        sort_by_shape(aig, sorted, KL_MIN(gate->width, MAX_SORTED_PINS));
+    for (uint32_t pin = 0; pin < gate->width; pin++) {
+        const kl_lit next = pin < MAX_SORTED_PINS ? sorted[pin] : lits[fanins[pin]];
         result = plain == KL_AND  ? kl_aig_and(aig, result, next)
                  : plain == KL_OR ? kl_aig_or(aig, result, next)
                                   : kl_aig_xor(aig, result, next);

@@ -18,6 +18,7 @@ typedef struct {
     kl_pool *scratch;
     uint32_t *input_of;  /* for each input of the original, the locked one's, or KL_NONE */
     uint32_t *output_of; /* for each locked output, the original's */
+    bool *input_paired;  /* for each locked input */
     name_list only_locked, only_original;
 } pairing;
 
@@ -50,85 +51,132 @@ static uint32_t original_name(const pairing *p, const char *name, size_t cut)
     return name ? kl_names_find(&p->original->names, name, strlen(name) - cut) : KL_NONE;
 }
 
-/* Pairs the output ports, or the flip-flops: one name may stand in both groups. */
-static void pair_outputs(pairing *p, bool flops, bool *paired)
+/* The net that `net` merely repeats. */
+static kl_net behind_buffers(const kl_netlist *netlist, kl_net net)
+{
+    for (size_t steps = 0;
+         net != KL_NONE && netlist->gates.at[net].kind == KL_BUF && steps < netlist->gates.count;
+         steps++)
+        net = kl_fanins(netlist, net)[0];
+    return net;
+}
+
+static kl_net net_named(const kl_netlist *netlist, const char *name)
+{
+    return name ? kl_netlist_find(netlist, name) : KL_NONE;
+}
+
+/* For each net, 1 plus its place among the inputs, or 0. */
+static uint32_t *index_inputs(const kl_netlist *netlist, kl_pool *pool)
+{
+    uint32_t *places = KL_NEW(pool, uint32_t, netlist->gates.count);
+    for (size_t i = 0; places && i < netlist->inputs.count; i++)
+        places[netlist->inputs.at[i]] = (uint32_t)i + 1;
+    return places;
+}
+
+static void pair_output_ports(pairing *p)
 {
     const kl_netlist *locked = p->locked, *original = p->original;
     uint32_t *named = KL_NEW(p->scratch, uint32_t, original->names.texts.count); /* index + 1 */
-    if (!named)
+    bool *paired = KL_NEW(p->scratch, bool, original->names.texts.count);
+    if (p->scratch->failed)
         return;
-    for (size_t i = 0; i < original->outputs.count; i++) {
-        const uint32_t name = original_name(p, kl_output_name(original, i), 0);
-        if (flops == (i >= original->output_ports.count) && name != KL_NONE)
-            named[name] = (uint32_t)i + 1;
-    }
-    for (size_t i = 0; i < locked->outputs.count; i++) {
-        if (flops != (i >= locked->output_ports.count))
-            continue;
+    for (size_t i = 0; i < original->output_ports.count; i++)
+        named[original->output_ports.at[i].name] = (uint32_t)i + 1;
+    for (size_t i = 0; i < locked->output_ports.count; i++) {
         const char *text = kl_output_name(locked, i);
         uint32_t name = original_name(p, text, 0);
-        if ((name == KL_NONE || !named[name]) && text && kl_has_suffix(text, "$enc"))
+        if ((name == KL_NONE || !named[name]) && kl_has_suffix(text, "$enc"))
             name = original_name(p, text, strlen("$enc"));
-        if (name != KL_NONE && named[name])
-            paired[p->output_of[i] = named[name] - 1] = true;
-        else
-            list_name(&p->only_locked, flops ? "flip-flop" : "output", text);
+        if (name != KL_NONE && named[name]) {
+            p->output_of[i] = named[name] - 1;
+            paired[name] = true;
+        } else {
+            list_name(&p->only_locked, "output", text);
+        }
     }
-    for (size_t i = 0; i < original->outputs.count; i++) {
-        const char *text = kl_output_name(original, i);
-        const uint32_t name = original_name(p, text, 0);
-        if (flops != (i >= original->output_ports.count) ||
-            (name != KL_NONE && paired[named[name] - 1]))
-            continue;
-        kl_net source = original->outputs.at[i];
-        for (size_t steps = 0;
-             original->gates.at[source].kind == KL_BUF && steps < original->order.count; steps++)
-            source = kl_fanins(original, source)[0];
-        if (flops || original->gates.at[source].kind != KL_INPUT)
-            list_name(&p->only_original, flops ? "flip-flop" : "output", text);
+    for (size_t i = 0; i < original->output_ports.count; i++) {
+        const kl_port port = original->output_ports.at[i];
+        if (!paired[port.name] &&
+            original->gates.at[behind_buffers(original, port.net)].kind != KL_INPUT)
+            list_name(&p->only_original, "output", kl_output_name(original, i));
     }
 }
 
+/* Pairs two inputs, given by their places plus 1, if they are of one kind and both still free. */
+static void pair_input(pairing *p, uint32_t locked_place, uint32_t original_place)
+{
+    const kl_netlist *locked = p->locked, *original = p->original;
+    if (!locked_place-- || !original_place-- || p->input_paired[locked_place] ||
+        p->input_of[original_place] != KL_NONE)
+        return;
+    const kl_kind kind = locked->gates.at[locked->inputs.at[locked_place]].kind;
+    if (kind != original->gates.at[original->inputs.at[original_place]].kind)
+        return;
+    p->input_of[original_place] = locked_place;
+    p->input_paired[locked_place] = true;
+    /* Flip-flops end both the inputs and the outputs. */
+    if (kind == KL_STATE)
+        p->output_of[locked->outputs.count - (locked->inputs.count - locked_place)] =
+            (uint32_t)(original->outputs.count - (original->inputs.count - original_place));
+}
+
+/* A flip-flop often has several names, and each tool keeps another. */
 static void pair_inputs(pairing *p)
 {
     const kl_netlist *locked = p->locked, *original = p->original;
-    uint32_t *index_of = KL_NEW(p->scratch, uint32_t, original->gates.count); /* index + 1 */
-    kl_net *shared = KL_NEW(p->scratch, kl_net, locked->outputs.count);
-    const bool *used =
-        kl_netlist_cone(locked, locked->outputs.at, locked->outputs.count, p->scratch);
-    if (p->scratch->failed)
-        return;
-    for (size_t i = 0; i < original->inputs.count; i++) {
-        index_of[original->inputs.at[i]] = (uint32_t)i + 1;
+    const uint32_t *locked_places = index_inputs(locked, p->scratch),
+                   *original_places = index_inputs(original, p->scratch);
+    for (size_t i = 0; i < original->inputs.count; i++)
         p->input_of[i] = KL_NONE;
-    }
-    for (size_t i = 0; i < locked->inputs.count; i++) {
-        const kl_net net = locked->inputs.at[i];
-        const char *name = kl_net_name(locked, net);
-        const kl_net twin = name ? kl_netlist_find(original, name) : KL_NONE;
-        if (twin != KL_NONE && index_of[twin])
-            p->input_of[index_of[twin] - 1] = (uint32_t)i;
-        else if (used[net] && locked->gates.at[net].kind == KL_INPUT)
-            list_name(&p->only_locked, "input", name);
-    }
-    for (size_t i = 0; i < locked->outputs.count; i++)
+    for (int aliases = 0; aliases < 2 && !p->scratch->failed; aliases++)
+        for (kl_net net = 0; net < locked->gates.count; net++) {
+            const kl_net own = aliases ? behind_buffers(locked, net) : net;
+            kl_net twin =
+                locked_places[own] ? net_named(original, kl_net_name(locked, net)) : KL_NONE;
+            if (aliases)
+                twin = locked->gates.at[own].kind == KL_STATE ? behind_buffers(original, twin)
+                                                              : KL_NONE;
+            if (twin != KL_NONE)
+                pair_input(p, locked_places[own], original_places[twin]);
+        }
+}
+
+static void list_input(name_list *list, const kl_netlist *netlist, kl_net net, const bool *used)
+{
+    const bool flop = netlist->gates.at[net].kind == KL_STATE;
+    if (flop || used[net])
+        list_name(list, flop ? "flip-flop" : "input", kl_net_name(netlist, net));
+}
+
+static void list_unpaired_inputs(pairing *p)
+{
+    const kl_netlist *locked = p->locked, *original = p->original;
+    kl_net *shared = KL_NEW(p->scratch, kl_net, locked->outputs.count);
+    for (size_t i = 0; shared && i < locked->outputs.count; i++)
         shared[i] = original->outputs.at[p->output_of[i]];
-    used = kl_netlist_cone(original, shared, locked->outputs.count, p->scratch);
-    for (size_t i = 0; used && i < original->inputs.count; i++) {
-        const kl_net net = original->inputs.at[i];
-        if (p->input_of[i] == KL_NONE && used[net] && original->gates.at[net].kind == KL_INPUT)
-            list_name(&p->only_original, "input", kl_net_name(original, net));
-    }
+    if (!shared)
+        return;
+    const bool *locked_uses =
+        kl_netlist_cone(locked, locked->outputs.at, locked->outputs.count, p->scratch);
+    const bool *original_uses =
+        kl_netlist_cone(original, shared, locked->outputs.count, p->scratch);
+    for (size_t i = 0; !p->scratch->failed && i < locked->inputs.count; i++)
+        if (!p->input_paired[i])
+            list_input(&p->only_locked, locked, locked->inputs.at[i], locked_uses);
+    for (size_t i = 0; !p->scratch->failed && i < original->inputs.count; i++)
+        if (p->input_of[i] == KL_NONE)
+            list_input(&p->only_original, original, original->inputs.at[i], original_uses);
 }
 
 static kl_status pair_by_name(pairing *p, kl_error *err)
 {
-    bool *paired = KL_NEW(p->scratch, bool, p->original->outputs.count);
-    if (!paired)
-        return kl_no_memory(err);
-    pair_outputs(p, false, paired);
-    pair_outputs(p, true, paired);
+    p->input_paired = KL_NEW(p->scratch, bool, p->locked->inputs.count);
+    pair_output_ports(p);
     pair_inputs(p);
+    if (!p->scratch->failed)
+        list_unpaired_inputs(p);
     if (p->scratch->failed)
         return kl_no_memory(err);
     if (!p->only_locked.count && !p->only_original.count)

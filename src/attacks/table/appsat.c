@@ -42,5 +42,8 @@ const kl_attack kl_attack_appsat = {
     .name = "appsat",
     .summary = "the SAT attack, stopped once random patterns find no error",
     .needs_oracle = true,
+    .audit_rank = 70,
+    .audit_share = 0.1,
+    .audit_max_bits = 3500,
     .run = run,
 };

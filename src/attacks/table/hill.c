@@ -120,5 +120,8 @@ const kl_attack kl_attack_hill = {
     .name = "hill",
     .summary = "flip key bits while the output errors fall",
     .needs_oracle = true,
+    .audit_rank = 80,
+    .audit_share = 0.05,
+    .audit_max_bits = 3500,
     .run = run,
 };

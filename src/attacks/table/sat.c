@@ -7,5 +7,6 @@ const kl_attack kl_attack_sat = {
     .needs_oracle = true,
     .audit_rank = 50,
     .audit_share = 0.5,
+    .audit_max_bits = 3500,
     .run = kl_dip_attack_plain,
 };
