@@ -141,7 +141,7 @@ static kl_status run(const char *path, kl_error *err)
     KL_TRY(kl_corpus_add(&corpus, path, NULL, err));
     kl_random random = kl_random_seeded(1);
     kl_titan_samples samples = {0};
-    KL_TRY(kl_titan_samples_draw(&(kl_titan_draw){{.scale = 0.3}, KL_MAX_LINKS, &random, &pool},
+    KL_TRY(kl_titan_samples_draw(&(kl_titan_draw){{.scale = 0.3}, KL_MAX_LINKS, &random, &pool, 0},
                                  &corpus, &samples, NULL, err));
     /* In random order, neighbours in a batch have no more in common than any two. */
     kl_samples_thin(&samples.gates, SIZE_MAX, 1, &random);

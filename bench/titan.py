@@ -70,7 +70,7 @@ class Experiment:
     seed: int
     threads: list[Word]
 
-    def train(self, left_out: str, **settings: int) -> Path:
+    def train(self, left_out: str, **settings: float) -> Path:
         name = "-".join([left_out, *(f"{key}{value}" for key, value in settings.items())])
         model = self.folder / f"{name}.safetensors"
         if not model.exists():
@@ -141,13 +141,13 @@ class Experiment:
             )
 
     def links(self) -> None:
-        print("b14, 10% of the wires, hop size 2\npins together  titan  paper")
+        print("b14, 10% of the wires, hop size 2\npins together  titan  untied=0.7  paper")
         locked = self.camouflage("b14", "wire", 10)
         for links, paper in PAPER_LINKS.items():
-            model = self.train("b14", hops=2, scale=10, links=links)
-            print(
-                f"{links:13} {self.precision(locked, 'b14', model):6.1f} {paper:6.1f}", flush=True
-            )
+            settings = {"hops": 2, "scale": 10, "links": links}
+            plain = self.precision(locked, "b14", self.train("b14", **settings))
+            untied = self.precision(locked, "b14", self.train("b14", **settings, untied=0.7))
+            print(f"{links:13} {plain:6.1f} {untied:11.1f} {paper:6.1f}", flush=True)
         print(f"baseline {100 * baseline(locked):11.1f}")
 
     def dummies(self) -> None:

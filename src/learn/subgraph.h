@@ -50,6 +50,14 @@ typedef struct {
     bool masked;  /* the gate's type counts as hidden */
 } kl_query;
 
+static inline bool kl_query_is_tied(kl_query query)
+{
+    bool tied = false;
+    for (uint32_t link = 0; link < query.links; link++)
+        tied |= kl_is_tie(query.graph->vertices[query.drivers[link]].kind);
+    return tied;
+}
+
 /* One thread's scratch memory. Starts as {0}; free its pool. */
 typedef struct {
     kl_pool pool;

@@ -2,7 +2,7 @@
 
 #include "train/locked.h"
 
-enum { SPARE_ONE_IN = 10 };
+enum { SPARE_ONE_IN = 10, MOST_TRIES = 64 };
 
 typedef struct {
     const kl_titan_draw *draw;
@@ -32,6 +32,18 @@ static void add_gates(const source *from, const kl_locked_copy *copy, const kl_c
     }
 }
 
+static kl_query draw_false(const kl_titan_draw *draw, const kl_links *links,
+                           const kl_link_group *group, uint32_t right)
+{
+    const bool untied = draw->untied > 0 && kl_random_unit(draw->random) < draw->untied;
+    for (int tries = 1;; tries++) {
+        const uint32_t offset = 1 + kl_random_below(draw->random, group->combinations - 1);
+        const kl_query query = kl_links_query(links, group, (right + offset) % group->combinations);
+        if (!untied || !kl_query_is_tied(query) || tries == MOST_TRIES)
+            return query;
+    }
+}
+
 static void add_wires(const source *from, const kl_locked_copy *copy, const kl_circuit_graph *graph)
 {
     const kl_titan_draw *draw = from->draw;
@@ -39,12 +51,10 @@ static void add_wires(const source *from, const kl_locked_copy *copy, const kl_c
     for (size_t g = 0; g < links.groups.count; g++) {
         const kl_link_group *group = &links.groups.at[g];
         const uint32_t right = kl_links_selected(&links, group, copy->key);
-        const uint32_t wrong =
-            (right + 1 + kl_random_below(draw->random, group->combinations - 1)) %
-            group->combinations;
+
         kl_samples *wires = &set_for(from, &copy->view, group->gate)->wires;
         kl_samples_add(wires, draw->pool, kl_links_query(&links, group, right), KL_LINK);
-        kl_samples_add(wires, draw->pool, kl_links_query(&links, group, wrong), KL_NO_LINK);
+        kl_samples_add(wires, draw->pool, draw_false(draw, &links, group, right), KL_NO_LINK);
     }
 }
 

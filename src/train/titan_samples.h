@@ -16,6 +16,7 @@ typedef struct {
     unsigned links;
     kl_random *random;
     kl_pool *pool; /* owns the samples and their graphs */
+    double untied; /* the share of false combinations that avoid ties, which are easy to refuse */
 } kl_titan_draw;
 
 /* Camouflages each circuit by gates, by wires and by both, and adds a sample for each hidden gate.

@@ -5,7 +5,7 @@
 #include "train/loop.h"
 #include "train/titan_samples.h"
 
-enum { RATE, BATCH, SAMPLES, HOPS, LINKS, SCALE, DUMMIES, NEAR };
+enum { RATE, BATCH, SAMPLES, HOPS, LINKS, SCALE, DUMMIES, NEAR, UNTIED };
 
 static const kl_setting settings[] = {
     [RATE] = {"rate", 0.01, 1e-6, 1, false, "Adam's first learning rate"},
@@ -20,6 +20,8 @@ static const kl_setting settings[] = {
     [DUMMIES] = {"dummies", KL_MIN_DUMMIES, KL_MIN_DUMMIES, KL_MAX_DUMMIES, true,
                  "false drivers for each pin, with the two ties"},
     [NEAR] = {"near", 0, 0, 1, true, "1 draws the false drivers from nearby nets"},
+    [UNTIED] = {"untied", 0, 0, 0.95, false,
+                "share of the false combinations to draw from those with no tie"},
 };
 
 enum {
@@ -51,7 +53,7 @@ static kl_status draw_samples(state *s, kl_pool *pool, kl_error *err)
     kl_random random = kl_random_seeded(training->seed);
     const kl_lock_params lock = {
         .scale = set[SCALE] / 100, .options = (unsigned)set[DUMMIES], .near = set[NEAR] > 0};
-    const kl_titan_draw draw = {lock, (unsigned)set[LINKS], &random, pool};
+    const kl_titan_draw draw = {lock, (unsigned)set[LINKS], &random, pool, set[UNTIED]};
     const bool own_split = training->validation->circuits.count == 0;
     KL_TRY(kl_titan_samples_draw(&draw, training->circuits, &s->train, own_split ? &s->check : NULL,
                                  err));
@@ -106,13 +108,9 @@ static size_t right_by_commonest_gate(const kl_samples *train, const kl_samples 
 static size_t right_by_refusing_ties(const kl_samples *check)
 {
     size_t right = 0;
-    for (size_t i = 0; i < check->labels.count; i++) {
-        const kl_query query = check->queries.at[i];
-        bool tied = false;
-        for (uint32_t link = 0; link < query.links; link++)
-            tied |= kl_is_tie(query.graph->vertices[query.drivers[link]].kind);
-        right += check->labels.at[i] == (tied ? KL_NO_LINK : KL_LINK);
-    }
+    for (size_t i = 0; i < check->labels.count; i++)
+        right +=
+            check->labels.at[i] == (kl_query_is_tied(check->queries.at[i]) ? KL_NO_LINK : KL_LINK);
     return right;
 }
 
