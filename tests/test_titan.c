@@ -152,6 +152,7 @@ TEST(greedy_search_reaches_the_key_within_its_queries)
 TEST(omla_and_untangle_learn_from_the_target)
 {
     assert_true(precision("small.bench", "camo-gate --scale 10", "omla") > 0.85);
+    assert_true(precision("small.bench", "xor --bits 20", "omla") > 0.7);
     assert_true(precision("small.bench", "camo-wire --scale 5", "untangle") > 0.7);
 }
 
