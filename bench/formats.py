@@ -60,7 +60,8 @@ def reference(source: Path, work: Path) -> Path | None:
     # Without the submodules' names, flip-flops are called as keylens calls them.
     script = (
         f"{extra} {read} {source}; hierarchy -check -auto-top; proc -noopt; flatten; techmap; "
-        f"rename -hide w:DFF_*.*; setattr -set keep 1 t:$_DFF*; opt_clean; write_blif {work}/reference.blif"
+        "rename -hide w:DFF_*.*; setattr -set keep 1 t:$_DFF*; opt_clean; "
+        f"write_blif {work}/reference.blif"
     )
     done = subprocess.run(["yosys", "-q", "-p", script], capture_output=True)
     return None if done.returncode else work / "reference.blif"

@@ -30,7 +30,8 @@ def lines(gates: int, style: str) -> Iterator[str]:
     nets = range(INPUTS + gates)
     yield f"module big ({', '.join(f'n{net}' for net in [*nets[:INPUTS], *nets[-step:]])});\n"
     for net in nets:
-        yield f"  {'input' if net < INPUTS else 'wire' if net < len(nets) - step else 'output'} n{net};\n"
+        role = "input" if net < INPUTS else "wire" if net < len(nets) - step else "output"
+        yield f"  {role} n{net};\n"
     for net in nets[INPUTS:]:
         kind = rng.choice(list(CELLS))
         a, b = f"n{net - step}", f"n{rng.randrange(net - step + 1)}"
@@ -90,9 +91,8 @@ def main() -> None:
             fastest(partial(abc, f"read {source}"), 5),
         )
         start = fastest(partial(abc, "quit"), 5)
-        print(
-            f"{'b17.bench':20} | {figures(ours)} | {figures(peer)}, of which {start.cpu_seconds:.3f} s to start"
-        )
+        row = f"{'b17.bench':20} | {figures(ours)} | {figures(peer)}"
+        print(f"{row}, of which {start.cpu_seconds:.3f} s to start")
         met.append(ours.cpu_seconds <= peer.cpu_seconds)
     print("targets met" if all(met) else "a target is MISSED")
 
