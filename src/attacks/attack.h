@@ -61,6 +61,7 @@ typedef struct {
     unsigned audit_rank;
     double audit_share;
     size_t audit_max_bits; /* with a longer key it comes after all others; 0 for no limit */
+    bool last_resort;      /* where there is an oracle it comes after all others */
     bool parallel;         /* the audit gives it every core that no other search holds */
     /* Running out of budget is an outcome, not an error. Uses at most `budget->threads` threads,
      * and may run beside other attacks. */

@@ -73,8 +73,8 @@ static void *run_job(void *context)
 static unsigned rank_of(const session *s, const kl_attack *attack)
 {
     enum { LATE = 1000 };
-    return attack->audit_rank +
-           (attack->audit_max_bits && key_bits(s) > attack->audit_max_bits ? LATE : 0);
+    const bool too_long = attack->audit_max_bits && key_bits(s) > attack->audit_max_bits;
+    return attack->audit_rank + (too_long ? LATE : attack->last_resort && s->judge ? 2 * LATE : 0);
 }
 
 static kl_status plan(session *s, kl_error *err)
