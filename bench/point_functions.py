@@ -25,16 +25,21 @@ class Case:
     name: str
     locked: Path
     original: Path
-    match: str = "name"
+    by_position: bool = False
+
+    @property
+    def reading(self) -> list[str]:
+        """RANE's Verilog files use a flip-flop that another file defines."""
+        return ["--include", str(DATA / "quirks/dff_cell.v")] if "rane/" in self.name else []
 
 
 def published_cases(name: str) -> Iterator[Case]:
     by_position = {row["path"] for row in table(DATA / "KEYS.tsv") if "position" in row["matching"]}
+    by_position.add("locked/rane/s1196_100.bench")  # its lock renamed a flip-flop
     for row in table(DATA / "MANIFEST.tsv"):
         path = row["path"]
         if path.startswith(f"locked/{name}/") and int(row["key_bits"]):
-            match = "position" if path in by_position else "name"
-            yield Case(path, DATA / path, DATA / row["original"], match)
+            yield Case(path, DATA / path, DATA / row["original"], path in by_position)
 
 
 def own_cases(name: str, folder: Path) -> Iterator[Case]:
@@ -49,8 +54,8 @@ def own_cases(name: str, folder: Path) -> Iterator[Case]:
 
 def abc_agrees(case: Case, folder: Path) -> bool:
     """False too where the two files' ports differ in a way that ABC cannot pair."""
-    keylens("convert", case.original, "-o", folder / "original.blif")
-    flag = "-n" if case.match == "position" else ""
+    keylens("convert", case.original, *case.reading, "-o", folder / "original.blif")
+    flag = "-n" if case.by_position else ""
     return "are equivalent" in abc(f"cec {flag} original.blif recovered.blif", folder).output
 
 
@@ -58,7 +63,8 @@ def audit_set(name: str, seconds: float, folder: Path) -> None:
     counts: Counter[str] = Counter()
     times = []
     for case in own_cases(name, folder) if name in OWN else published_cases(name):
-        target = [str(case.locked), "--oracle", str(case.original), "--match-ports", case.match]
+        target = [str(case.locked), "--oracle", str(case.original), *case.reading]
+        target += ["--match-ports", "position" if case.by_position else "name"]
         recovered = folder / "recovered.blif"
         run = keylens("audit", *target, "--time", seconds, "--recovered-out", recovered)
         found = run.json if run.code == 0 else {"verdict": "refused", "equivalent": None}

@@ -10,12 +10,16 @@ static const char *const point_functions[] = {"sarlock", "antisat", "ble",
                                               "ttlock",  "sfll-hd", "cac"};
 enum { REMOVABLE = 3 }; /* the first of them strip nothing from the circuit */
 
-static void assert_key_found(const kl_netlist *original, const kl_netlist *locked,
-                             const char *label)
+/* With `needs_key` false, a recovered circuit will do. */
+static void assert_falls(const kl_netlist *original, const kl_netlist *locked, bool needs_key,
+                         const char *label)
 {
     SPECIMEN_RESULT(result);
     specimen_attack(original, (kl_problem){.locked = locked}, "structural", &result);
-    if (!result.has_key || specimen_judge(original, locked, result.key).equivalent != KL_YES)
+    if (result.has_key && specimen_judge(original, locked, result.key).equivalent == KL_YES)
+        return;
+    if (needs_key || !result.circuit.outputs.count ||
+        specimen_judge(original, &result.circuit, NULL).equivalent != KL_YES)
         fail_now("%s: %s", label, result.note);
 }
 
@@ -27,7 +31,7 @@ TEST(structural_finds_each_key_also_after_resynthesis)
         specimen_build(i % SPECIMEN_COUNT, INPUTS, &original);
         specimen_lock(&original, NULL, point_functions[i / 2],
                       (kl_lock_params){.bits = BITS, .resynthesize = i % 2}, i, &locked);
-        assert_key_found(&original, &locked.netlist, point_functions[i / 2]);
+        assert_falls(&original, &locked.netlist, true, point_functions[i / 2]);
     }
 }
 
@@ -39,11 +43,11 @@ TEST(structural_handles_all_distances_and_several_patterns)
         KL_LOCKED(locked);
         specimen_lock(&original, NULL, "sfll-hd",
                       (kl_lock_params){.bits = 32, .distance = distance}, distance, &locked);
-        assert_key_found(&original, &locked.netlist, text_of("distance %u", distance));
+        assert_falls(&original, &locked.netlist, true, text_of("distance %u", distance));
     }
     KL_LOCKED(locked);
     specimen_lock(&original, NULL, "cac", (kl_lock_params){.bits = 96, .patterns = 3}, 1, &locked);
-    assert_key_found(&original, &locked.netlist, "three patterns");
+    assert_falls(&original, &locked.netlist, true, "three patterns");
 }
 
 static void assert_compound_falls(const char *first, const char *second, size_t bits, uint64_t seed)
@@ -55,15 +59,15 @@ static void assert_compound_falls(const char *first, const char *second, size_t 
     specimen_lock(&original, NULL, first, (kl_lock_params){.bits = bits}, seed, &inner);
     specimen_lock(&inner.netlist, inner.key, second, (kl_lock_params){.bits = bits}, seed + 1,
                   &outer);
-    assert_key_found(&original, &outer.netlist, text_of("%s, then %s", first, second));
+    assert_falls(&original, &outer.netlist, bits > 16 && strcmp(second, "xor") != 0, text_of("%s, then %s", first, second));
 }
 
 TEST(structural_opens_compound_locks)
 {
     for (size_t i = 0; i < KL_COUNT(point_functions); i++) {
         assert_compound_falls("xor", point_functions[i], 48, i);
-        if (i < REMOVABLE)
-            assert_compound_falls(point_functions[i], "xor", 48, i);
+        assert_compound_falls(point_functions[i], "xor", 48, i);
+        assert_compound_falls("xor", point_functions[i], 10, i);
         assert_compound_falls("sarlock", point_functions[i], 48, i);
     }
 }
@@ -88,23 +92,18 @@ TEST(removal_is_exact_unless_patterns_were_stripped)
     }
 }
 
-TEST(a_bare_lock_that_strips_nothing_falls_with_no_oracle)
+TEST(a_bare_point_function_falls_with_no_oracle)
 {
     KL_NETLIST(original);
     specimen_build(SPECIMEN_COUNTER, INPUTS, &original);
-    for (size_t i = 0; i < REMOVABLE; i++) {
+    for (size_t i = 0; i < KL_COUNT(point_functions); i++) {
         KL_LOCKED(locked);
-        SPECIMEN_RESULT(removal);
-        SPECIMEN_RESULT(structural);
+        SPECIMEN_RESULT(result);
         specimen_lock(&original, NULL, point_functions[i], (kl_lock_params){.bits = BITS}, i,
                       &locked);
-        specimen_attack(NULL, (kl_problem){.locked = &locked.netlist}, "removal", &removal);
-        specimen_attack(NULL, (kl_problem){.locked = &locked.netlist}, "structural", &structural);
-        assert_int_equal(removal.outcome, KL_GUESSED);
-        assert_int_equal(structural.outcome, KL_GUESSED);
-        assert_int_equal(specimen_judge(&original, &removal.circuit, NULL).equivalent, KL_YES);
-        assert_int_equal(specimen_judge(&original, &locked.netlist, structural.key).equivalent,
-                         KL_YES);
+        specimen_attack(NULL, (kl_problem){.locked = &locked.netlist}, "structural", &result);
+        assert_int_equal(result.outcome, KL_GUESSED);
+        assert_int_equal(specimen_judge(&original, &locked.netlist, result.key).equivalent, KL_YES);
     }
 }
 
@@ -191,7 +190,7 @@ int main(void)
         cmocka_unit_test(structural_handles_all_distances_and_several_patterns),
         cmocka_unit_test(structural_opens_compound_locks),
         cmocka_unit_test(removal_is_exact_unless_patterns_were_stripped),
-        cmocka_unit_test(a_bare_lock_that_strips_nothing_falls_with_no_oracle),
+        cmocka_unit_test(a_bare_point_function_falls_with_no_oracle),
         cmocka_unit_test(all_three_decline_ordinary_locks_without_a_query),
         cmocka_unit_test(exhaustive_reads_any_lock_off_a_small_circuit),
         cmocka_unit_test(queries_stay_within_their_limit),

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "netlist/graph.h"
+#include "netlist/simplify.h"
 
 enum { CHECKED_BATCHES = 8 };
 
@@ -15,7 +16,7 @@ void kl_strip_free(kl_strip *strip)
     kl_units_free(&strip->units);
 }
 
-kl_status kl_strip_start(kl_strip *strip, const kl_budget *budget, kl_attack_result *result,
+kl_status kl_strip_start(kl_strip *strip, const kl_budget *budget,
                          kl_error *err)
 {
     const kl_problem *problem = strip->problem;
@@ -23,9 +24,7 @@ kl_status kl_strip_start(kl_strip *strip, const kl_budget *budget, kl_attack_res
     /* A stream of its own: `lock` may have drawn its secret pattern from the same seed. */
     strip->random = kl_random_seeded(kl_mix(problem->seed) + 1);
     KL_TRY(kl_units_find(problem->locked, &strip->units, err));
-    if (!strip->units.count)
-        return kl_attack_conclude(result, KL_NOT_APPLICABLE,
-                                  "no block compares many key bits with the circuit's signals");
+    strip->least_error = 1;
     strip->budget = kl_budget_part(
         budget, strip->units.at[0].doubtful ? DOUBTFUL_SHARE * kl_budget_left(budget) : INFINITY);
     return KL_OK;
@@ -45,7 +44,8 @@ static kl_status attack_rest(kl_strip *strip, const kl_attack *attack, const kl_
 {
     kl_problem problem = *strip->problem;
     problem.locked = stripped;
-    problem.offer = NULL;
+    problem.offer = strip->offer;
+    problem.context = strip->context;
     problem.max_queries = problem.max_queries ? kl_allowance_left(&strip->allowance) : 0;
     kl_attack_result_free(rest);
     const kl_status status = kl_attack_run(attack, &problem, &strip->budget, rest, err);
@@ -72,8 +72,9 @@ kl_status kl_strip_open(kl_strip *strip, const kl_unit *unit, kl_netlist *stripp
     return KL_OK;
 }
 
-kl_status kl_strip_error_rate(kl_strip *strip, const kl_netlist *netlist, const uint8_t *key,
-                              double *rate, kl_error *err)
+/* 0 with no oracle or no query left. */
+static kl_status sample_error_rate(kl_strip *strip, const kl_netlist *netlist, const uint8_t *key,
+                                   double *rate, kl_error *err)
 {
     *rate = 0;
     if (!strip->allowance.oracle)
@@ -102,4 +103,57 @@ kl_status kl_strip_error_rate(kl_strip *strip, const kl_netlist *netlist, const 
     }
     *rate = (double)errors / (double)KL_MAX(asked, 1);
     return KL_OK;
+}
+
+kl_status kl_strip_measure(kl_strip *strip, const kl_netlist *netlist, const uint8_t *key,
+                           bool *better, kl_error *err)
+{
+    double rate;
+    KL_TRY(sample_error_rate(strip, netlist, key, &rate, err));
+    *better = rate < strip->least_error;
+    strip->least_error = fmin(strip->least_error, rate);
+    return KL_OK;
+}
+
+kl_status kl_strip_cut(kl_strip *strip, const kl_unit *unit, kl_attack_result *result,
+                       kl_error *err)
+{
+    KL_NETLIST(stripped);
+    KL_AUTO(kl_attack_result_free) kl_attack_result rest = {0};
+    KL_TRY(kl_strip_open(strip, unit, &stripped, &rest, err));
+    if (!rest.circuit.outputs.count && rest.has_key)
+        KL_TRY(kl_netlist_apply_key(&stripped, rest.key, &rest.circuit, err));
+    bool better = false;
+    if (rest.circuit.outputs.count)
+        KL_TRY(kl_strip_measure(strip, &rest.circuit, NULL, &better, err));
+    if (!better)
+        return KL_OK;
+    KL_SWAP(result->circuit, rest.circuit);
+    result->iterations = rest.iterations;
+    const kl_outcome outcome = strip->problem->oracle ? KL_APPROXIMATE : KL_GUESSED;
+    return kl_attack_conclude(result, rest.outcome == KL_TIMEOUT ? KL_TIMEOUT : outcome,
+                              "cut out a block of %zu gates that compares %zu key bits%s",
+                              unit->gates, unit->compared,
+                              unit->perturb ? ", and its hard-wired counterpart" : "");
+}
+
+bool kl_strip_is_done(const kl_strip *strip)
+{
+    return strip->least_error == 0 || kl_budget_spent(&strip->budget);
+}
+
+kl_status kl_strip_finish(const kl_strip *strip, kl_attack_result *result)
+{
+    result->queries = strip->allowance.used;
+    if (result->has_key || result->circuit.outputs.count)
+        return KL_OK;
+    if (!strip->units.count)
+        return kl_attack_conclude(result, KL_NOT_APPLICABLE,
+                                  "no block compares many key bits with the circuit's signals");
+    if (!strip->problem->oracle)
+        return kl_attack_conclude(result, KL_NOT_APPLICABLE,
+                                  "needs an oracle for the lock behind the point function");
+    return kl_attack_conclude(result, kl_budget_spent(&strip->budget) ? KL_TIMEOUT : KL_FAILED,
+                              "found a block that compares %zu key bits, but no key for the rest",
+                              strip->units.at[0].compared);
 }

@@ -22,7 +22,6 @@ typedef struct {
     const kl_logic *logic;
     kl_pool *pool;
     size_t nodes, live_bits;
-    bool *has_net;
     const uint32_t *uses; /* by node: its readers and outputs; 0 for a dead one */
     uint32_t *anchors;    /* by node: for a key bit, a signal that it is compared with, or 0 */
     uint8_t *values;      /* in a trial: 0, 1 or KL_OPEN */
@@ -181,10 +180,10 @@ static void try_narrows(search *s, const double *chances)
     size_t count = 0;
     for (uint32_t index = 1; index < s->nodes; index++) {
         const double bits = -minus_bits[index];
-        if (bits >= KL_MIN_UNIT_BITS && bits > largest_part[index] && s->has_net[index])
+        if (bits >= KL_MIN_UNIT_BITS && bits > largest_part[index] && s->units->has_net[index])
             kl_skew_keep_least(minus_bits, index, best, &count, NARROWS_TRIED);
         minus_bits[dominators[index]] -= bits;
-        if (s->has_net[index])
+        if (s->units->has_net[index])
             largest_part[dominators[index]] = KL_MAX(largest_part[dominators[index]], bits);
     }
     for (size_t i = 0; i < count; i++) {
@@ -208,7 +207,7 @@ static void try_skewed(search *s, const double *chances)
         for (unsigned pin = 0; pin < 3; pin++)
             compares[index] |= compares[kl_node_of(s->logic->aig.nodes.at[index].in[pin])];
         const kl_lit rare = kl_skew_rare(chances, index);
-        if (compares[index] && s->uses[index] && s->has_net[index] &&
+        if (compares[index] && s->uses[index] && s->units->has_net[index] &&
             chances[rare] <= MAX_SKEWED_CHANCE)
             kl_skew_keep_least(chances, rare, best, &count, SKEWED_TRIED);
     }
@@ -223,11 +222,11 @@ kl_status kl_units_find(const kl_netlist *locked, kl_units *units, kl_error *err
     kl_logic *logic = &units->probe.logic;
     const size_t nodes = logic->aig.nodes.count;
     units->partners = KL_NEW(&logic->aig.pool, uint32_t, logic->keys);
+    units->has_net = KL_NEW(&logic->aig.pool, bool, nodes);
     search s = {.units = units,
                 .logic = logic,
                 .pool = &scratch,
                 .nodes = nodes,
-                .has_net = KL_NEW(&scratch, bool, nodes),
                 .uses = kl_logic_readers(logic, &scratch).uses,
                 .anchors = KL_NEW(&scratch, uint32_t, nodes),
                 .values = KL_NEW(&scratch, uint8_t, nodes),
@@ -242,7 +241,7 @@ kl_status kl_units_find(const kl_netlist *locked, kl_units *units, kl_error *err
         find_anchors(&s) >= KL_MIN_UNIT_BITS ? kl_skew_chances(&logic->aig, &scratch) : NULL;
     if (chances) {
         for (size_t i = 0; i < locked->order.count; i++)
-            s.has_net[kl_node_of(units->probe.lits[locked->order.at[i]])] = true;
+            units->has_net[kl_node_of(units->probe.lits[locked->order.at[i]])] = true;
         try_narrows(&s, chances);
         try_skewed(&s, chances);
     }
@@ -264,10 +263,12 @@ kl_status kl_unit_remove(const kl_netlist *locked, const kl_units *units, const 
     KL_NETLIST(tied);
     KL_TRY(kl_netlist_copy(locked, &tied, err));
     for (size_t i = 0; i < locked->order.count; i++) {
-        const kl_lit lit = units->probe.lits[locked->order.at[i]];
-        if (kl_node_of(lit) == kl_node_of(unit->flip))
-            kl_netlist_define(&tied, locked->order.at[i], lit == unit->flip ? KL_CONST0 : KL_CONST1,
-                              NULL, 0);
+        const kl_net net = locked->order.at[i];
+        const kl_lit lit = units->probe.lits[net];
+        if ((lit ^ unit->flip) <= 1)
+            kl_netlist_define(&tied, net, KL_CONST0 + (lit ^ unit->flip), NULL, 0);
+        if (unit->perturb && (lit ^ unit->perturb) <= 1)
+            kl_netlist_define(&tied, net, KL_CONST0 + (lit ^ unit->perturb), NULL, 0);
     }
     return kl_netlist_apply_key(&tied, NULL, stripped, err);
 }

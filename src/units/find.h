@@ -9,6 +9,7 @@ enum { KL_MIN_UNIT_BITS = 4, KL_MAX_UNITS = 4 };
 
 typedef struct {
     kl_lit flip;     /* in the probe; tied to 0, it removes the unit */
+    kl_lit perturb; /* tied to 0 as well unless it is KL_FALSE, as it is at first */
     bool *bits;      /* by key bit: whether it falls away */
     size_t compared; /* those of them that are compared with a signal that stays */
     size_t gates;    /* that fall away */
@@ -19,6 +20,7 @@ typedef struct {
 typedef struct {
     kl_probe probe;
     uint32_t *partners;       /* by key bit: the node that it is compared with, or 0 */
+    bool *has_net; /* by node: whether a gate of the netlist computes it */
     kl_unit at[KL_MAX_UNITS]; /* rival readings of the netlist, the likeliest first */
     size_t count;
 } kl_units;
@@ -28,6 +30,11 @@ typedef struct {
 /* Takes linear time. Finding none is no error. */
 kl_status kl_units_find(const kl_netlist *locked, kl_units *units, kl_error *err);
 void kl_units_free(kl_units *units);
+
+/* Looks for the comparator that strips what the unit restores: a seldom active net over the same
+ * inputs. `*perturb` is KL_FALSE where there is none, and `*keyed` tells if key bits reach it. */
+kl_status kl_unit_find_perturb(const kl_units *units, const kl_unit *unit, kl_lit *perturb,
+                               bool *keyed, kl_error *err);
 
 /* Fills the empty `stripped` with the netlist without the unit. It keeps all key inputs. */
 kl_status kl_unit_remove(const kl_netlist *locked, const kl_units *units, const kl_unit *unit,

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "attacks/attack.h"
+#include "attacks/offline.h"
 #include "netlist/graph.h"
 #include "netlist/simplify.h"
 #include "oracle/allowance.h"
@@ -205,18 +205,13 @@ static kl_status build_circuit(const plan *p, const uint8_t *key, kl_netlist *ci
 static kl_status find_key(const kl_problem *problem, const kl_budget *budget,
                           kl_attack_result *result, kl_error *err)
 {
-    KL_LOGIC(logic);
-    KL_TRY(kl_logic_from_netlist(&result->circuit, NULL, &logic, err));
-    kl_problem offline = {.locked = problem->locked, .seed = problem->seed};
-    KL_TRY(kl_oracle_from_logic(&logic, 1, &offline.oracle, err));
     const kl_budget part = kl_budget_part(budget, KEY_SEARCH_SECONDS);
     KL_AUTO(kl_attack_result_free) kl_attack_result found = {0};
-    const kl_status status = kl_attack_run(kl_attack_find("sat"), &offline, &part, &found, err);
-    kl_oracle_free(offline.oracle);
-    result->has_key = status == KL_OK && found.outcome == KL_PROVED;
+    KL_TRY(kl_attack_offline(kl_attack_find("sat"), problem, &result->circuit, &part, &found, err));
+    result->has_key = found.outcome == KL_PROVED;
     if (result->has_key)
         memcpy(result->key, found.key, problem->locked->keys.count);
-    return status;
+    return KL_OK;
 }
 
 static kl_status run(const kl_problem *problem, const kl_budget *budget, kl_attack_result *result,

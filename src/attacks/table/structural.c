@@ -1,58 +1,107 @@
 /* Reads the key of a point-function lock off the netlist. Either some key silences the unit, or the
- * unit restores patterns that a hard-wired comparator gives away and the oracle confirms. */
+ * unit restores patterns that a hard-wired comparator gives away and the oracle confirms. Failing
+ * both, it cuts out the unit and that comparator, as Valkyrie does (Limaye et al., TIFS 2022). */
 #include <string.h>
 
+#include "attacks/offline.h"
 #include "attacks/strip.h"
 #include "units/restore.h"
 
 extern const kl_attack kl_attack_structural;
 
-/* Completes `rest->key` with the unit's bits, and says how in `rest->note`. */
-static kl_status solve_unit(kl_strip *strip, const kl_unit *unit, kl_attack_result *rest,
+/* Passes the keys that are offered for the rest of the netlist on, with the unit's bits set. */
+typedef struct {
+    const kl_problem *problem;
+    const kl_unit *unit;
+    uint8_t *key;
+} relay;
+
+static void pass_on(void *context, const uint8_t *key)
+{
+    const relay *r = context;
+    for (size_t bit = 0; bit < r->problem->locked->keys.count; bit++)
+        if (!r->unit->bits[bit])
+            r->key[bit] = key[bit];
+    r->problem->offer(r->problem->context, r->key);
+}
+
+/* Sets the unit's bits of `key`, from its other bits. */
+static kl_status solve_unit(kl_strip *strip, const kl_unit *unit, bool silence, uint8_t *key,
                             bool *found, kl_error *err)
 {
     KL_EFFECT(effect);
-    KL_TRY(kl_effect_start(&strip->units, unit, rest->key, &strip->budget, &effect, err));
-    KL_TRY(kl_effect_silence(&effect, rest->key, found, err));
-    if (*found)
-        return kl_attack_conclude(rest, rest->outcome,
-                                  "found the key that silences a block comparing %zu key bits",
-                                  unit->compared);
-    if (strip->problem->oracle)
-        KL_TRY(
-            kl_effect_restore(&effect, &strip->allowance, &strip->random, rest->key, found, err));
-    return kl_attack_conclude(
-        rest, rest->outcome, "derived %zu key bits from protected inputs that the oracle confirmed",
-        unit->compared);
+    KL_TRY(kl_effect_start(&strip->units, unit, key, &strip->budget, &effect, err));
+    if (silence)
+        return kl_effect_silence(&effect, key, found, err);
+    return kl_effect_restore(&effect, &strip->allowance, &strip->random, key, found, err);
 }
 
-/* Keeps the key in `result` if it errs less than `*least`. */
-static kl_status try_unit(kl_strip *strip, const kl_unit *unit, double *least,
-                          kl_attack_result *result, kl_error *err)
+/* Keeps the key in `result` if it errs less than the best so far. */
+static kl_status find_key(kl_strip *strip, relay *r, bool silent, kl_attack_result *result,
+                          kl_error *err)
 {
     const kl_netlist *locked = strip->problem->locked;
     KL_NETLIST(stripped);
     KL_AUTO(kl_attack_result_free) kl_attack_result rest = {0};
-    KL_TRY(kl_strip_open(strip, unit, &stripped, &rest, err));
-    bool found = false;
-    if (rest.has_key)
-        KL_TRY(solve_unit(strip, unit, &rest, &found, err));
-    /* After a time-out, the rest of the key is still worth having. */
-    if (!found && !(rest.has_key && rest.outcome == KL_TIMEOUT))
+    strip->offer = strip->problem->offer ? pass_on : NULL;
+    strip->context = r;
+    KL_TRY(kl_strip_open(strip, r->unit, &stripped, &rest, err));
+    strip->offer = NULL;
+    if (!rest.has_key)
         return KL_OK;
-    double rate;
-    KL_TRY(kl_strip_error_rate(strip, locked, rest.key, &rate, err));
-    if (rate >= *least)
+    for (size_t bit = 0; bit < locked->keys.count; bit++)
+        r->key[bit] = r->unit->bits[bit] ? r->key[bit] : rest.key[bit];
+    bool found = rest.outcome == KL_TIMEOUT; /* the best so far is then still worth having */
+    if (!found)
+        KL_TRY(solve_unit(strip, r->unit, silent, r->key, &found, err));
+    bool better = false;
+    if (found)
+        KL_TRY(kl_strip_measure(strip, locked, r->key, &better, err));
+    if (!better)
         return KL_OK;
-    *least = rate;
-    memcpy(result->key, rest.key, locked->keys.count);
+    memcpy(result->key, r->key, locked->keys.count);
     result->has_key = true;
     result->iterations = rest.iterations;
     if (rest.outcome == KL_TIMEOUT)
         return kl_attack_conclude(result, KL_TIMEOUT,
                                   "found a point function, but not all of the key behind it");
-    return kl_attack_conclude(result, strip->problem->oracle ? KL_APPROXIMATE : KL_GUESSED, "%s",
-                              rest.note);
+    return kl_attack_conclude(result, strip->problem->oracle ? KL_APPROXIMATE : KL_GUESSED,
+                              silent ? "found the key that silences a block comparing %zu key bits"
+                                     : "derived %zu key bits from the inputs that they protect",
+                              r->unit->compared);
+}
+
+static kl_status try_unit(kl_strip *strip, kl_unit unit, kl_attack_result *result, kl_error *err)
+{
+    KL_SCRATCH(scratch);
+    relay r = {strip->problem, &unit, KL_NEW(&scratch, uint8_t, strip->problem->locked->keys.count)};
+    if (!r.key)
+        return kl_no_memory(err);
+    bool silent, keyed = false;
+    kl_lit perturb = KL_FALSE;
+    KL_TRY(solve_unit(strip, &unit, true, r.key, &silent, err));
+    if (!silent)
+        KL_TRY(kl_unit_find_perturb(&strip->units, &unit, &perturb, &keyed, err));
+    /* Key gates inside the hard-wired comparator leave no one pattern to look for. */
+    if (silent || (strip->problem->oracle && !keyed))
+        KL_TRY(find_key(strip, &r, silent, result, err));
+    if (silent || kl_strip_is_done(strip))
+        return KL_OK;
+    unit.perturb = perturb;
+    return kl_strip_cut(strip, &unit, result, err);
+}
+
+/* With no oracle, the circuit that was cut free stands in for one. */
+static kl_status guess_key(const kl_problem *problem, const kl_budget *budget,
+                           kl_attack_result *result, kl_error *err)
+{
+    KL_AUTO(kl_attack_result_free) kl_attack_result found = {0};
+    KL_TRY(kl_attack_offline(&kl_attack_structural, problem, &result->circuit, budget, &found, err));
+    if (!found.has_key)
+        return KL_OK;
+    memcpy(result->key, found.key, problem->locked->keys.count);
+    result->has_key = true;
+    return kl_attack_conclude(result, KL_GUESSED, "%s", found.note);
 }
 
 static kl_status run(const kl_problem *problem, const kl_budget *budget, kl_attack_result *result,
@@ -60,29 +109,19 @@ static kl_status run(const kl_problem *problem, const kl_budget *budget, kl_atta
 {
     if (problem->locked->feedback.count)
         return kl_attack_conclude(result, KL_NOT_APPLICABLE, "the netlist has loops");
-    KL_AUTO(kl_strip_free)
-    kl_strip strip = {.problem = problem, .attack = &kl_attack_structural};
-    KL_TRY(kl_strip_start(&strip, budget, result, err));
-    if (!strip.units.count)
-        return KL_OK;
-    double least = 1;
-    for (size_t i = 0; i < strip.units.count && least > 0 && !(i && kl_budget_spent(&strip.budget));
-         i++)
-        KL_TRY(try_unit(&strip, &strip.units.at[i], &least, result, err));
-    result->queries = strip.allowance.used;
-    if (result->has_key)
-        return KL_OK;
-    if (!problem->oracle)
-        return kl_attack_conclude(result, KL_NOT_APPLICABLE, "needs an oracle for this lock");
-    return kl_attack_conclude(result, kl_budget_spent(&strip.budget) ? KL_TIMEOUT : KL_FAILED,
-                              "found a block that compares %zu key bits, but no key for it",
-                              strip.units.at[0].compared);
+    KL_AUTO(kl_strip_free) kl_strip strip = {.problem = problem, .attack = &kl_attack_structural};
+    KL_TRY(kl_strip_start(&strip, budget, err));
+    for (size_t i = 0; i < strip.units.count && !(i && kl_strip_is_done(&strip)); i++)
+        KL_TRY(try_unit(&strip, strip.units.at[i], result, err));
+    if (!problem->oracle && result->circuit.outputs.count && !result->has_key)
+        KL_TRY(guess_key(problem, budget, result, err));
+    return kl_strip_finish(&strip, result);
 }
 
 const kl_attack kl_attack_structural = {
     .name = "structural",
     .summary = "read the key of a point function off its comparators",
     .audit_rank = 12,
-    .audit_share = 0.25,
+    .audit_share = 0.45,
     .run = run,
 };
