@@ -59,7 +59,8 @@ static void assert_compound_falls(const char *first, const char *second, size_t 
     specimen_lock(&original, NULL, first, (kl_lock_params){.bits = bits}, seed, &inner);
     specimen_lock(&inner.netlist, inner.key, second, (kl_lock_params){.bits = bits}, seed + 1,
                   &outer);
-    assert_falls(&original, &outer.netlist, bits > 16 && strcmp(second, "xor") != 0, text_of("%s, then %s", first, second));
+    assert_falls(&original, &outer.netlist, bits > 16 && strcmp(second, "xor") != 0,
+                 text_of("%s, then %s", first, second));
 }
 
 TEST(structural_opens_compound_locks)

@@ -16,8 +16,7 @@ void kl_strip_free(kl_strip *strip)
     kl_units_free(&strip->units);
 }
 
-kl_status kl_strip_start(kl_strip *strip, const kl_budget *budget,
-                         kl_error *err)
+kl_status kl_strip_start(kl_strip *strip, const kl_budget *budget, kl_error *err)
 {
     const kl_problem *problem = strip->problem;
     strip->allowance = (kl_allowance){.oracle = problem->oracle, .limit = problem->max_queries};

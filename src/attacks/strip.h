@@ -14,7 +14,7 @@ typedef struct {
     kl_allowance allowance;
     kl_random random;
     kl_units units;
-    double least_error; /* of the results so far */
+    double least_error;                               /* of the results so far */
     void (*offer)(void *context, const uint8_t *key); /* hears the keys for the rest; may be NULL */
     void *context;
 } kl_strip;
@@ -22,8 +22,7 @@ typedef struct {
 void kl_strip_free(kl_strip *strip);
 
 /* Finds the units, of which there may be none. */
-kl_status kl_strip_start(kl_strip *strip, const kl_budget *budget,
-                         kl_error *err);
+kl_status kl_strip_start(kl_strip *strip, const kl_budget *budget, kl_error *err);
 
 /* Fills the empty `stripped` with the netlist without `unit`, and `rest` with the key to any other
  * lock in it. Its outcome is KL_FAILED where no key fits, as when the unit was misread. */

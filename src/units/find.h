@@ -9,7 +9,7 @@ enum { KL_MIN_UNIT_BITS = 4, KL_MAX_UNITS = 4 };
 
 typedef struct {
     kl_lit flip;     /* in the probe; tied to 0, it removes the unit */
-    kl_lit perturb; /* tied to 0 as well unless it is KL_FALSE, as it is at first */
+    kl_lit perturb;  /* tied to 0 as well unless it is KL_FALSE, as it is at first */
     bool *bits;      /* by key bit: whether it falls away */
     size_t compared; /* those of them that are compared with a signal that stays */
     size_t gates;    /* that fall away */
@@ -20,7 +20,7 @@ typedef struct {
 typedef struct {
     kl_probe probe;
     uint32_t *partners;       /* by key bit: the node that it is compared with, or 0 */
-    bool *has_net; /* by node: whether a gate of the netlist computes it */
+    bool *has_net;            /* by node: whether a gate of the netlist computes it */
     kl_unit at[KL_MAX_UNITS]; /* rival readings of the netlist, the likeliest first */
     size_t count;
 } kl_units;

@@ -74,7 +74,8 @@ static kl_status find_key(kl_strip *strip, relay *r, bool silent, kl_attack_resu
 static kl_status try_unit(kl_strip *strip, kl_unit unit, kl_attack_result *result, kl_error *err)
 {
     KL_SCRATCH(scratch);
-    relay r = {strip->problem, &unit, KL_NEW(&scratch, uint8_t, strip->problem->locked->keys.count)};
+    relay r = {strip->problem, &unit,
+               KL_NEW(&scratch, uint8_t, strip->problem->locked->keys.count)};
     if (!r.key)
         return kl_no_memory(err);
     bool silent, keyed = false;
@@ -96,7 +97,8 @@ static kl_status guess_key(const kl_problem *problem, const kl_budget *budget,
                            kl_attack_result *result, kl_error *err)
 {
     KL_AUTO(kl_attack_result_free) kl_attack_result found = {0};
-    KL_TRY(kl_attack_offline(&kl_attack_structural, problem, &result->circuit, budget, &found, err));
+    KL_TRY(
+        kl_attack_offline(&kl_attack_structural, problem, &result->circuit, budget, &found, err));
     if (!found.has_key)
         return KL_OK;
     memcpy(result->key, found.key, problem->locked->keys.count);
