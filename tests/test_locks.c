@@ -33,7 +33,7 @@ static bool row_is_one(const kl_netlist *netlist, kl_net net, uint32_t row)
 static void tie_key(const kl_netlist *locked, const uint8_t *key, kl_netlist *tied)
 {
     assert_ok(kl_netlist_copy(locked, tied, &err));
-    for (size_t i = 0; i < locked->keys.count; i++)
+    for (size_t i = 0; key && i < locked->keys.count; i++)
         kl_netlist_define(tied, locked->keys.at[i], KL_CONST0 + key[i], NULL, 0);
     for (kl_net net = 0; net < locked->gates.count; net++) {
         const kl_net *pins = kl_fanins(locked, net);

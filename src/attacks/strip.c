@@ -41,6 +41,8 @@ static bool needs_key(const kl_netlist *netlist, kl_pool *pool)
 static kl_status attack_rest(kl_strip *strip, const kl_attack *attack, const kl_netlist *stripped,
                              kl_attack_result *rest, kl_error *err)
 {
+    if (!kl_allowance_left(&strip->allowance))
+        return KL_OK;
     kl_problem problem = *strip->problem;
     problem.locked = stripped;
     problem.offer = strip->offer;
@@ -64,10 +66,10 @@ kl_status kl_strip_open(kl_strip *strip, const kl_unit *unit, kl_netlist *stripp
         return kl_no_memory(err);
     rest->has_key = !locked;
     rest->outcome = locked ? KL_FAILED : KL_PROVED;
-    const kl_attack *const attacks[] = {strip->attack, kl_attack_find("sat")};
-    for (size_t i = 0; i < KL_COUNT(attacks) && rest->outcome <= KL_NOT_APPLICABLE; i++)
-        if (kl_allowance_left(&strip->allowance))
-            KL_TRY(attack_rest(strip, attacks[i], stripped, rest, err));
+    if (locked)
+        KL_TRY(attack_rest(strip, strip->attack, stripped, rest, err));
+    if (rest->outcome == KL_FAILED || rest->outcome == KL_NOT_APPLICABLE)
+        KL_TRY(attack_rest(strip, kl_attack_find("sat"), stripped, rest, err));
     return KL_OK;
 }
 

@@ -13,6 +13,9 @@
 /* What an output's worth loses to a picked gate that always flips it. */
 #define DISCOUNT 0.75
 
+/* A gate is picked where its gain is at least this share of the best. */
+#define BAR_SHARE 0.8
+
 typedef struct {
     uint32_t output; /* its node */
     float rate;
@@ -89,9 +92,9 @@ static void pick_gates(faults *f, size_t count, double *scores, bool *picked)
     while (bar > 1e-100) {
         double next_bar = 0;
         for (size_t gate = 0; gate < count; gate++) {
-            if (!picked[gate] && scores[gate] >= 0.8 * bar)
+            if (!picked[gate] && scores[gate] >= BAR_SHARE * bar)
                 scores[gate] = gain(f, gate);
-            if (picked[gate] || scores[gate] < 0.8 * bar) {
+            if (picked[gate] || scores[gate] < BAR_SHARE * bar) {
                 next_bar = picked[gate] ? next_bar : fmax(next_bar, scores[gate]);
                 continue;
             }
@@ -133,6 +136,7 @@ kl_status kl_score_fault_impact(const kl_locking *locking, kl_ids gates, double 
     }
     if (scratch.failed)
         return kl_no_memory(err);
-    pick_gates(&f, gates.count, scores, picked);
+    if (f.effects.at)
+        pick_gates(&f, gates.count, scores, picked);
     return KL_OK;
 }

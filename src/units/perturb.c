@@ -34,7 +34,7 @@ kl_status kl_unit_find_perturb(const kl_units *units, const kl_unit *unit, kl_li
         return kl_no_memory(err);
     mark_sources(units, unit, supports);
     *perturb = KL_FALSE;
-    int widest = KL_MIN_UNIT_BITS - 1, widest_unkeyed = 0;
+    int widest = KL_MIN_UNIT_BITS - 1;
     for (size_t index = kl_logic_first_gate(logic); index < logic->aig.nodes.count; index++) {
         support *own = &supports[index];
         for (unsigned pin = 0; pin < 3; pin++) {
@@ -44,14 +44,12 @@ kl_status kl_unit_find_perturb(const kl_units *units, const kl_unit *unit, kl_li
         }
         const kl_lit rare = kl_skew_rare(chances, index);
         const int width = __builtin_popcountll(own->compared);
-        if (!own->foreign && !own->keyed)
-            widest_unkeyed = KL_MAX(widest_unkeyed, width);
         if (!own->foreign && units->has_net[index] && chances[rare] <= MAX_CHANCE &&
             (width > widest || (width == widest && chances[rare] < chances[*perturb]))) {
             widest = width;
             *perturb = rare;
         }
     }
-    *keyed = *perturb && widest_unkeyed < widest;
+    *keyed = supports[kl_node_of(*perturb)].keyed;
     return KL_OK;
 }

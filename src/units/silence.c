@@ -91,12 +91,12 @@ static kl_status try_moving_input(kl_effect *effect, uint8_t *key, bool *found, 
     uint8_t *sources = KL_NEW(&scratch, uint8_t, kl_logic_sources(change));
     kl_block *values = KL_NEW(&scratch, kl_block, change->aig.nodes.count);
     kl_lit *moving = KL_NEW(&scratch, kl_lit, change->inputs);
-    kl_ids free = {0};
-    for (uint32_t bit = 0; bit < change->keys; bit++)
-        if (effect->unit->bits[bit])
-            KL_PUSH(&scratch, free, bit);
+    kl_ids free = {.at = KL_NEW(&scratch, uint32_t, change->keys)};
     if (scratch.failed)
         return kl_no_memory(err);
+    for (uint32_t bit = 0; bit < change->keys; bit++)
+        if (effect->unit->bits[bit])
+            free.at[free.count++] = bit;
     uint8_t *any_key = sources + change->inputs;
     for (size_t bit = 0; bit < change->keys; bit++)
         any_key[bit] = kl_mix(bit + 1) & 1;
@@ -107,7 +107,7 @@ static kl_status try_moving_input(kl_effect *effect, uint8_t *key, bool *found, 
                                   ? find_mate(change, sources, i, free, values)
                                   : KL_NONE;
         moving[i] = sources[i];
-        if (mate != KL_NONE) {
+        if (mate < free.count) {
             moving[i] ^= kl_source_lit(free.at[mate]) ^ any_key[free.at[mate]];
             free.at[mate] = free.at[--free.count];
         }

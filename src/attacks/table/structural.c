@@ -1,11 +1,15 @@
 /* Reads the key of a point-function lock off the netlist. Either some key silences the unit, or the
  * unit restores patterns that a hard-wired comparator gives away and the oracle confirms. Failing
  * both, it cuts out the unit and that comparator, as Valkyrie does (Limaye et al., TIFS 2022). */
+#include <math.h>
 #include <string.h>
 
 #include "attacks/offline.h"
 #include "attacks/strip.h"
 #include "units/restore.h"
+
+#define EXTRA_SECONDS 0.5
+#define EXTRA_FACTOR 4
 
 extern const kl_attack kl_attack_structural;
 
@@ -47,7 +51,7 @@ static kl_status find_key(kl_strip *strip, relay *r, bool silent, kl_attack_resu
     strip->context = r;
     KL_TRY(kl_strip_open(strip, r->unit, &stripped, &rest, err));
     strip->offer = NULL;
-    if (!rest.has_key)
+    if (!rest.has_key || (rest.outcome == KL_TIMEOUT && result->circuit.outputs.count))
         return KL_OK;
     for (size_t bit = 0; bit < locked->keys.count; bit++)
         r->key[bit] = r->unit->bits[bit] ? r->key[bit] : rest.key[bit];
@@ -71,25 +75,44 @@ static kl_status find_key(kl_strip *strip, relay *r, bool silent, kl_attack_resu
                               r->unit->compared);
 }
 
-static kl_status try_unit(kl_strip *strip, kl_unit unit, kl_attack_result *result, kl_error *err)
+/* Key gates inside the hard-wired comparator leave no one pattern to look for, and a wrong key
+ * shows no error that sampling could find. So the cut comes first, and a key is a short extra try.
+ */
+static kl_status cut_then_find_key(kl_strip *strip, const kl_unit *both, relay *r,
+                                   kl_attack_result *result, kl_error *err)
+{
+    const double start = kl_now();
+    KL_TRY(kl_strip_cut(strip, both, result, err));
+    const kl_budget whole = strip->budget;
+    const double error = strip->least_error;
+    if (error == 0)
+        strip->budget = kl_budget_part(&whole, EXTRA_SECONDS + EXTRA_FACTOR * (kl_now() - start));
+    strip->least_error = 1;
+    const kl_status status = find_key(strip, r, false, result, err);
+    strip->budget = whole;
+    strip->least_error = fmin(strip->least_error, error);
+    return status;
+}
+
+static kl_status try_unit(kl_strip *strip, const kl_unit *unit, kl_attack_result *result,
+                          kl_error *err)
 {
     KL_SCRATCH(scratch);
-    relay r = {strip->problem, &unit,
-               KL_NEW(&scratch, uint8_t, strip->problem->locked->keys.count)};
+    relay r = {strip->problem, unit, KL_NEW(&scratch, uint8_t, strip->problem->locked->keys.count)};
     if (!r.key)
         return kl_no_memory(err);
-    bool silent, keyed = false;
-    kl_lit perturb = KL_FALSE;
-    KL_TRY(solve_unit(strip, &unit, true, r.key, &silent, err));
-    if (!silent)
-        KL_TRY(kl_unit_find_perturb(&strip->units, &unit, &perturb, &keyed, err));
-    /* Key gates inside the hard-wired comparator leave no one pattern to look for. */
-    if (silent || (strip->problem->oracle && !keyed))
-        KL_TRY(find_key(strip, &r, silent, result, err));
-    if (silent || kl_strip_is_done(strip))
-        return KL_OK;
-    unit.perturb = perturb;
-    return kl_strip_cut(strip, &unit, result, err);
+    bool silent, keyed;
+    KL_TRY(solve_unit(strip, unit, true, r.key, &silent, err));
+    if (silent)
+        return find_key(strip, &r, true, result, err);
+    kl_unit both = *unit;
+    KL_TRY(kl_unit_find_perturb(&strip->units, unit, &both.perturb, &keyed, err));
+    if (!strip->problem->oracle)
+        return kl_strip_cut(strip, &both, result, err);
+    if (keyed)
+        return cut_then_find_key(strip, &both, &r, result, err);
+    KL_TRY(find_key(strip, &r, false, result, err));
+    return kl_strip_is_done(strip) ? KL_OK : kl_strip_cut(strip, &both, result, err);
 }
 
 /* With no oracle, the circuit that was cut free stands in for one. */
@@ -114,7 +137,7 @@ static kl_status run(const kl_problem *problem, const kl_budget *budget, kl_atta
     KL_AUTO(kl_strip_free) kl_strip strip = {.problem = problem, .attack = &kl_attack_structural};
     KL_TRY(kl_strip_start(&strip, budget, err));
     for (size_t i = 0; i < strip.units.count && !(i && kl_strip_is_done(&strip)); i++)
-        KL_TRY(try_unit(&strip, strip.units.at[i], result, err));
+        KL_TRY(try_unit(&strip, &strip.units.at[i], result, err));
     if (!problem->oracle && result->circuit.outputs.count && !result->has_key)
         KL_TRY(guess_key(problem, budget, result, err));
     return kl_strip_finish(&strip, result);

@@ -4,12 +4,17 @@
 
 #include "locks/point.h"
 
-static bool drawn_before(const uint8_t *const *secrets, size_t row, size_t width)
+/* Draws row `row` of `secrets` until it differs from the rows before it. */
+static void draw_new_pattern(const kl_point *point, uint8_t *secrets, size_t row)
 {
-    for (size_t i = 0; i < row; i++)
-        if (memcmp(secrets[i], secrets[row], width) == 0)
-            return true;
-    return false;
+    uint8_t *pattern = secrets + row * point->width;
+    for (bool repeats = true; repeats;) {
+        for (size_t i = 0; i < point->width; i++)
+            pattern[i] = kl_random_bit(point->locking->random);
+        repeats = false;
+        for (size_t other = 0; other < row; other++)
+            repeats |= memcmp(secrets + other * point->width, pattern, point->width) == 0;
+    }
 }
 
 static kl_status apply(kl_locking *locking, kl_error *err)
@@ -20,15 +25,14 @@ static kl_status apply(kl_locking *locking, kl_error *err)
     if (point.width < 32 && rows > (size_t)1 << (point.width - 1))
         return kl_fail(err, KL_BAD_INPUT, "rows of %zu key bits protect at most %zu patterns",
                        point.width, (size_t)1 << (point.width - 1));
-    const uint8_t **secrets = KL_NEW(locking->pool, const uint8_t *, rows);
+    uint8_t *secrets = KL_NEW(locking->pool, uint8_t, rows * point.width);
     kl_net *corrupt = KL_NEW(locking->pool, kl_net, rows);
     kl_net *correct = KL_NEW(locking->pool, kl_net, rows);
     for (size_t row = 0; row < rows && !locking->pool->failed; row++) {
-        do
-            secrets[row] = kl_point_draw_pattern(&point);
-        while (secrets[row] && drawn_before(secrets, row, point.width));
-        const kl_net *keys = kl_point_add_keys(&point, secrets[row]);
-        corrupt[row] = kl_point_all(&point, kl_point_match(&point, point.inputs, secrets[row]));
+        draw_new_pattern(&point, secrets, row);
+        const uint8_t *secret = secrets + row * point.width;
+        const kl_net *keys = kl_point_add_keys(&point, secret);
+        corrupt[row] = kl_point_all(&point, kl_point_match(&point, point.inputs, secret));
         correct[row] = kl_point_all(&point, kl_point_compare(&point, keys, NULL));
     }
     kl_point_flip(&point, kl_point_tree(&point, KL_OR, corrupt, rows));
