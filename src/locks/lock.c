@@ -12,7 +12,10 @@ static const kl_lock *const locks[] = {KL_LOCKS(ADDRESS) NULL};
 
 const kl_lock *kl_lock_at(size_t index)
 {
-    return index < KL_COUNT(locks) ? locks[index] : NULL;
+    const kl_lock *const *lock = locks;
+    for (; *lock && index; index--)
+        lock++;
+    return *lock;
 }
 
 const kl_lock *kl_lock_find(const char *name)
