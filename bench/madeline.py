@@ -66,6 +66,8 @@ def explain(lock: str, attack: str, found: Any, theirs: float) -> str:
         if found["outcome"] == "timeout":
             return "our time limit ended the attack; the paper allowed a day"
         return f"our attack ended as '{found['outcome']}': {found['note']}"
+    if found["outcome"] == "failed":
+        return "the attack fails in both; the paper scores that as 1, and we judge its last key"
     if lock == "BLE":
         return "the paper scores a time-out as 1; we judge the best key, which errs on few inputs"
     if lock.endswith("_C"):
