@@ -139,10 +139,6 @@ TEST(exhaustive_reads_any_lock_off_a_small_circuit)
         specimen_attack(&original, (kl_problem){.locked = &locked.netlist}, "exhaustive", &result);
         assert_int_equal(result.circuit.keys.count, 0);
         assert_int_equal(specimen_judge(&original, &result.circuit, NULL).equivalent, KL_YES);
-        assert_int_equal(result.has_key, !locked.netlist.feedback.count);
-        if (result.has_key)
-            assert_int_equal(specimen_judge(&original, &locked.netlist, result.key).equivalent,
-                             KL_YES);
     }
 }
 

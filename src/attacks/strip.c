@@ -39,12 +39,13 @@ static bool needs_key(const kl_netlist *netlist, kl_pool *pool)
 }
 
 static kl_status attack_rest(kl_strip *strip, const kl_attack *attack, const kl_netlist *stripped,
-                             kl_attack_result *rest, kl_error *err)
+                             const uint8_t *start_key, kl_attack_result *rest, kl_error *err)
 {
     if (!kl_allowance_left(&strip->allowance))
         return KL_OK;
     kl_problem problem = *strip->problem;
     problem.locked = stripped;
+    problem.start_key = start_key ? start_key : problem.start_key;
     problem.offer = strip->offer;
     problem.context = strip->context;
     problem.max_queries = problem.max_queries ? kl_allowance_left(&strip->allowance) : 0;
@@ -67,10 +68,14 @@ kl_status kl_strip_open(kl_strip *strip, const kl_unit *unit, kl_netlist *stripp
     rest->has_key = !locked;
     rest->outcome = locked ? KL_FAILED : KL_PROVED;
     if (locked)
-        KL_TRY(attack_rest(strip, strip->attack, stripped, rest, err));
-    if (rest->outcome == KL_FAILED || rest->outcome == KL_NOT_APPLICABLE)
-        KL_TRY(attack_rest(strip, kl_attack_find("sat"), stripped, rest, err));
-    return KL_OK;
+        KL_TRY(attack_rest(strip, strip->attack, stripped, NULL, rest, err));
+    if (rest->outcome != KL_FAILED && rest->outcome != KL_NOT_APPLICABLE)
+        return KL_OK;
+    KL_AUTO(kl_attack_result_free) kl_attack_result first_look = {0};
+    KL_TRY(attack_rest(strip, kl_attack_find("polarity"), stripped, NULL, &first_look, err));
+    const bool promising = first_look.outcome == KL_APPROXIMATE;
+    return attack_rest(strip, kl_attack_find("sat"), stripped, promising ? first_look.key : NULL,
+                       rest, err);
 }
 
 /* 0 with no oracle or no query left. */

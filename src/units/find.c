@@ -166,21 +166,23 @@ static uint32_t *find_dominators(const search *s)
     return dominators;
 }
 
-/* Tries the nodes at which the most compared key bits first come together. */
-static void try_narrows(search *s, const double *chances)
+/* Tries the nodes at which the most compared key bits first come together. Returns whether enough
+ * do so anywhere. */
+static bool try_narrows(search *s, const double *chances)
 {
     const uint32_t *dominators = find_dominators(s);
     double *minus_bits = KL_NEW(s->pool, double, s->nodes + 1);
     double *largest_part = KL_NEW(s->pool, double, s->nodes + 1);
     if (s->pool->failed)
-        return;
+        return false;
+    const size_t enough = KL_MAX(KL_MIN(s->live_bits / 4, DOUBTFUL_BITS), KL_MIN_UNIT_BITS);
     for (size_t key = kl_logic_key_node(s->logic, 0); key < kl_logic_first_gate(s->logic); key++)
         minus_bits[key] = s->anchors[key] ? -1 : 0;
     uint32_t best[NARROWS_TRIED];
     size_t count = 0;
     for (uint32_t index = 1; index < s->nodes; index++) {
         const double bits = -minus_bits[index];
-        if (bits >= KL_MIN_UNIT_BITS && bits > largest_part[index] && s->units->has_net[index])
+        if (bits >= (double)enough && bits > largest_part[index] && s->units->has_net[index])
             kl_skew_keep_least(minus_bits, index, best, &count, NARROWS_TRIED);
         minus_bits[dominators[index]] -= bits;
         if (s->units->has_net[index])
@@ -192,6 +194,7 @@ static void try_narrows(search *s, const double *chances)
         if (chances[rare] > MAX_SKEWED_CHANCE)
             try_flip(s, rare ^ 1, chances[rare ^ 1]);
     }
+    return count > 0;
 }
 
 static void try_skewed(search *s, const double *chances)
@@ -242,8 +245,8 @@ kl_status kl_units_find(const kl_netlist *locked, kl_units *units, kl_error *err
     if (chances) {
         for (size_t i = 0; i < locked->order.count; i++)
             units->has_net[kl_node_of(units->probe.lits[locked->order.at[i]])] = true;
-        try_narrows(&s, chances);
-        try_skewed(&s, chances);
+        if (try_narrows(&s, chances))
+            try_skewed(&s, chances);
     }
     /* A reading that leaves most of the best one's key bits in place is only a part of it. */
     while (units->count && 2 * units->at[units->count - 1].compared <= units->at[0].compared)

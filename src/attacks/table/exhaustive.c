@@ -1,16 +1,13 @@
 /* No lock protects an output that depends on few inputs: its truth table can be read from the
  * oracle. The locked netlist bounds those inputs, since one of its keys is right. */
 #include <stdlib.h>
-#include <string.h>
 
-#include "attacks/offline.h"
+#include "attacks/attack.h"
 #include "netlist/graph.h"
 #include "netlist/simplify.h"
 #include "oracle/allowance.h"
 
 enum { MAX_WIDTH = 20, MAX_PATTERNS = 1 << MAX_WIDTH, LANE_BITS = 9 };
-
-#define KEY_SEARCH_SECONDS 10
 
 /* An output that a key input reaches, and that depends on few enough inputs. */
 typedef struct {
@@ -201,19 +198,6 @@ static kl_status build_circuit(const plan *p, const uint8_t *key, kl_netlist *ci
     return kl_netlist_apply_key(&edited, key, circuit, err);
 }
 
-/* With the whole circuit in hand, the search for a key needs no more queries. */
-static kl_status find_key(const kl_problem *problem, const kl_budget *budget,
-                          kl_attack_result *result, kl_error *err)
-{
-    const kl_budget part = kl_budget_part(budget, KEY_SEARCH_SECONDS);
-    KL_AUTO(kl_attack_result_free) kl_attack_result found = {0};
-    KL_TRY(kl_attack_offline(kl_attack_find("sat"), problem, &result->circuit, &part, &found, err));
-    result->has_key = found.outcome == KL_PROVED;
-    if (result->has_key)
-        memcpy(result->key, found.key, problem->locked->keys.count);
-    return KL_OK;
-}
-
 static kl_status run(const kl_problem *problem, const kl_budget *budget, kl_attack_result *result,
                      kl_error *err)
 {
@@ -243,11 +227,7 @@ static kl_status run(const kl_problem *problem, const kl_budget *budget, kl_atta
     if (read)
         KL_TRY(build_circuit(&p, problem->start_key ? problem->start_key : result->key,
                              &result->circuit, err));
-    if (read == locked_outputs && !problem->locked->feedback.count)
-        KL_TRY(find_key(problem, budget, result, err));
-    const kl_outcome outcome = read < p.tables.count ? KL_TIMEOUT
-                               : result->has_key     ? KL_PROVED
-                                                     : KL_APPROXIMATE;
+    const kl_outcome outcome = read < p.tables.count ? KL_TIMEOUT : KL_APPROXIMATE;
     return kl_attack_conclude(result, outcome, "read the truth tables of %zu of %zu locked outputs",
                               read, locked_outputs);
 }

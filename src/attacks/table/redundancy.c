@@ -64,5 +64,6 @@ const kl_attack kl_attack_redundancy = {
     .summary = "choose the value of each key bit that leaves fewer untestable faults",
     .audit_rank = 5,
     .audit_share = 0.005,
+    .last_resort = true,
     .run = run,
 };

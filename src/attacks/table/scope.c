@@ -44,5 +44,6 @@ const kl_attack kl_attack_scope = {
     .summary = "see which value of each key bit lets synthesis remove less",
     .audit_rank = 3,
     .audit_share = 0.005,
+    .last_resort = true,
     .run = run,
 };

@@ -4,7 +4,6 @@
 #include <math.h>
 #include <string.h>
 
-#include "attacks/offline.h"
 #include "attacks/strip.h"
 #include "units/restore.h"
 
@@ -119,11 +118,15 @@ static kl_status try_unit(kl_strip *strip, const kl_unit *unit, kl_attack_result
 static kl_status guess_key(const kl_problem *problem, const kl_budget *budget,
                            kl_attack_result *result, kl_error *err)
 {
+    KL_LOGIC(logic);
+    KL_TRY(kl_logic_from_netlist(&result->circuit, NULL, &logic, err));
+    kl_problem offline = {.locked = problem->locked, .seed = problem->seed};
+    KL_TRY(kl_oracle_from_logic(&logic, 1, &offline.oracle, err));
     KL_AUTO(kl_attack_result_free) kl_attack_result found = {0};
-    KL_TRY(
-        kl_attack_offline(&kl_attack_structural, problem, &result->circuit, budget, &found, err));
-    if (!found.has_key)
-        return KL_OK;
+    const kl_status status = kl_attack_run(&kl_attack_structural, &offline, budget, &found, err);
+    kl_oracle_free(offline.oracle);
+    if (status != KL_OK || !found.has_key)
+        return status;
     memcpy(result->key, found.key, problem->locked->keys.count);
     result->has_key = true;
     return kl_attack_conclude(result, KL_GUESSED, "%s", found.note);

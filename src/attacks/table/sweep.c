@@ -125,5 +125,6 @@ const kl_attack kl_attack_sweep = {
     .summary = "learn from fresh locks what synthesis makes of a right key bit",
     .audit_rank = 4,
     .audit_share = 0.005,
+    .last_resort = true,
     .run = run,
 };
