@@ -38,23 +38,36 @@ static bool needs_key(const kl_netlist *netlist, kl_pool *pool)
     return false;
 }
 
-static kl_status attack_rest(kl_strip *strip, const kl_attack *attack, const kl_netlist *stripped,
-                             const uint8_t *start_key, kl_attack_result *rest, kl_error *err)
+/* Runs an attack on `rest`, a problem for the stripped netlist, for a share of the time left. */
+static kl_status attack_rest(kl_strip *strip, const char *attack, kl_problem rest, double share,
+                             kl_attack_result *result, kl_error *err)
 {
     if (!kl_allowance_left(&strip->allowance))
         return KL_OK;
-    kl_problem problem = *strip->problem;
-    problem.locked = stripped;
-    problem.start_key = start_key ? start_key : problem.start_key;
-    problem.offer = strip->offer;
-    problem.context = strip->context;
-    problem.max_queries = problem.max_queries ? kl_allowance_left(&strip->allowance) : 0;
-    kl_attack_result_free(rest);
-    const kl_status status = kl_attack_run(attack, &problem, &strip->budget, rest, err);
-    strip->allowance.used += rest->queries;
+    rest.max_queries = rest.max_queries ? kl_allowance_left(&strip->allowance) : 0;
+    const kl_budget part = kl_budget_part(&strip->budget, share * kl_budget_left(&strip->budget));
+    kl_attack_result_free(result);
+    const kl_status status = kl_attack_run(kl_attack_find(attack), &rest, &part, result, err);
+    strip->allowance.used += result->queries;
     if (status == KL_BAD_INPUT && strstr(err->message, KL_NO_KEY_FITS))
-        return kl_attack_conclude(rest, KL_FAILED, "no key fits the rest");
+        return kl_attack_conclude(result, KL_FAILED, "no key fits the rest");
     return status;
+}
+
+/* The SAT attack mostly ends at once. Where it stalls, a local search gives it a better start. */
+static kl_status open_ordinary_lock(kl_strip *strip, kl_problem rest, kl_attack_result *result,
+                                    kl_error *err)
+{
+    KL_AUTO(kl_attack_result_free) kl_attack_result reading = {0};
+    KL_AUTO(kl_attack_result_free) kl_attack_result refined = {0};
+    KL_TRY(attack_rest(strip, "polarity", rest, 0.05, &reading, err));
+    rest.start_key = reading.has_key ? reading.key : rest.start_key;
+    KL_TRY(attack_rest(strip, "sat", rest, 0.1, result, err));
+    if (result->outcome != KL_TIMEOUT)
+        return KL_OK;
+    KL_TRY(attack_rest(strip, "refine", rest, 0.25, &refined, err));
+    rest.start_key = refined.has_key ? refined.key : rest.start_key;
+    return attack_rest(strip, "sat", rest, 1, result, err);
 }
 
 kl_status kl_strip_open(kl_strip *strip, const kl_unit *unit, kl_netlist *stripped,
@@ -67,15 +80,16 @@ kl_status kl_strip_open(kl_strip *strip, const kl_unit *unit, kl_netlist *stripp
         return kl_no_memory(err);
     rest->has_key = !locked;
     rest->outcome = locked ? KL_FAILED : KL_PROVED;
-    if (locked)
-        KL_TRY(attack_rest(strip, strip->attack, stripped, NULL, rest, err));
+    if (!locked)
+        return KL_OK;
+    kl_problem problem = *strip->problem;
+    problem.locked = stripped;
+    problem.offer = strip->offer;
+    problem.context = strip->context;
+    KL_TRY(attack_rest(strip, strip->attack, problem, 1, rest, err));
     if (rest->outcome != KL_FAILED && rest->outcome != KL_NOT_APPLICABLE)
         return KL_OK;
-    KL_AUTO(kl_attack_result_free) kl_attack_result first_look = {0};
-    KL_TRY(attack_rest(strip, kl_attack_find("polarity"), stripped, NULL, &first_look, err));
-    const bool promising = first_look.outcome == KL_APPROXIMATE;
-    return attack_rest(strip, kl_attack_find("sat"), stripped, promising ? first_look.key : NULL,
-                       rest, err);
+    return open_ordinary_lock(strip, problem, rest, err);
 }
 
 /* 0 with no oracle or no query left. */

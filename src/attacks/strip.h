@@ -9,8 +9,8 @@
 /* Starts with `problem` and `attack` set. */
 typedef struct {
     const kl_problem *problem;
-    const kl_attack *attack; /* runs again where the rest holds another unit */
-    kl_budget budget;        /* the attack's, or a small part of it for a doubtful unit */
+    const char *attack; /* runs again where the rest holds another unit */
+    kl_budget budget;   /* the attack's, or a small part of it for a doubtful unit */
     kl_allowance allowance;
     kl_random random;
     kl_units units;

@@ -2,12 +2,10 @@
  * CAS-Lock; after TTLock, SFLL or CAC the stripped patterns stay wrong. */
 #include "attacks/strip.h"
 
-extern const kl_attack kl_attack_removal;
-
 static kl_status run(const kl_problem *problem, const kl_budget *budget, kl_attack_result *result,
                      kl_error *err)
 {
-    KL_AUTO(kl_strip_free) kl_strip strip = {.problem = problem, .attack = &kl_attack_removal};
+    KL_AUTO(kl_strip_free) kl_strip strip = {.problem = problem, .attack = "removal"};
     KL_TRY(kl_strip_start(&strip, budget, err));
     for (size_t i = 0; i < strip.units.count && !(i && kl_strip_is_done(&strip)); i++)
         KL_TRY(kl_strip_cut(&strip, &strip.units.at[i], result, err));

@@ -10,8 +10,6 @@
 #define EXTRA_SECONDS 0.5
 #define EXTRA_FACTOR 4
 
-extern const kl_attack kl_attack_structural;
-
 /* Passes the keys that are offered for the rest of the netlist on, with the unit's bits set. */
 typedef struct {
     const kl_problem *problem;
@@ -123,7 +121,8 @@ static kl_status guess_key(const kl_problem *problem, const kl_budget *budget,
     kl_problem offline = {.locked = problem->locked, .seed = problem->seed};
     KL_TRY(kl_oracle_from_logic(&logic, 1, &offline.oracle, err));
     KL_AUTO(kl_attack_result_free) kl_attack_result found = {0};
-    const kl_status status = kl_attack_run(&kl_attack_structural, &offline, budget, &found, err);
+    const kl_status status =
+        kl_attack_run(kl_attack_find("structural"), &offline, budget, &found, err);
     kl_oracle_free(offline.oracle);
     if (status != KL_OK || !found.has_key)
         return status;
@@ -137,7 +136,7 @@ static kl_status run(const kl_problem *problem, const kl_budget *budget, kl_atta
 {
     if (problem->locked->feedback.count)
         return kl_attack_conclude(result, KL_NOT_APPLICABLE, "the netlist has loops");
-    KL_AUTO(kl_strip_free) kl_strip strip = {.problem = problem, .attack = &kl_attack_structural};
+    KL_AUTO(kl_strip_free) kl_strip strip = {.problem = problem, .attack = "structural"};
     KL_TRY(kl_strip_start(&strip, budget, err));
     for (size_t i = 0; i < strip.units.count && !(i && kl_strip_is_done(&strip)); i++)
         KL_TRY(try_unit(&strip, &strip.units.at[i], result, err));
