@@ -25,7 +25,7 @@ test: setup-test
 	ctest --test-dir build-checked -j $(JOBS) --output-on-failure
 
 # BENCH names the scripts in bench/ to run, as in `make bench BENCH="sld simulation"`.
-BENCH ?= $(filter-out common,$(basename $(notdir $(wildcard bench/*.py))))
+BENCH ?= $(filter-out common chip,$(basename $(notdir $(wildcard bench/*.py))))
 bench: setup-test
 	@$(MAKE) --no-print-directory all
 	@cmake --build build -j $(JOBS) --target benchmarks

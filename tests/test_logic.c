@@ -114,7 +114,7 @@ TEST(a_resynthesised_multiplier_is_proved_and_a_timeout_is_undecided)
 {
     KL_NETLIST(plain);
     KL_NETLIST(optimised);
-    assert_runs("%s -s -q 'gen -m -N 16 m.blif; strash; write_aiger -s a.aig; dc2; dch; map; "
+    assert_runs("%s -s -q 'gen -m -N 16 m.blif; strash; write_aiger -s a.aig; dc2; dch; if -K 4; "
                 "strash; write_aiger -s b.aig'",
                 ABC_PROGRAM);
     assert_ok(kl_netlist_read(scratch_path("a.aig"), NULL, &plain, &err));

@@ -71,10 +71,13 @@ static void explain_resistance(kl_audit *audit)
 void kl_audit_conclude(kl_audit *audit, bool had_oracle)
 {
     const kl_trial *crashed = NULL, *worst = NULL;
+    bool searched = false;
     audit->verdict = audit->paper_verdict = KL_RESISTED;
     for (size_t i = 0; i < audit->trial_count; i++) {
         const kl_trial *trial = &audit->trials[i];
         crashed = trial->crashed ? trial : crashed;
+        searched |= trial->attack->audit_rank >= KL_FIRST_SEARCH_RANK &&
+                    trial->result.outcome != KL_NOT_APPLICABLE;
         if ((trial->result.has_key || trial->result.circuit.outputs.count) &&
             beats(trial, audit->best))
             audit->best = trial;
@@ -89,12 +92,12 @@ void kl_audit_conclude(kl_audit *audit, bool had_oracle)
             worst = trial;
         }
     }
-    if (!worst)
+    if (audit->paper_verdict == KL_RESISTED && (!searched || crashed))
         audit->paper_verdict = KL_UNJUDGED;
     if (worst && audit->verdict < KL_UNJUDGED) {
         explain_recovery(audit, worst);
         explain_weak_lock(audit);
-    } else if (worst && !crashed) {
+    } else if (worst && searched && !crashed) {
         explain_resistance(audit);
     } else {
         audit->verdict = KL_UNJUDGED;
@@ -103,7 +106,7 @@ void kl_audit_conclude(kl_audit *audit, bool had_oracle)
                      crashed->attack->name, crashed->result.note);
         else
             snprintf(audit->reason, sizeof audit->reason, "%s",
-                     had_oracle ? "no attack returned a key to judge"
+                     had_oracle ? "the time ran out before any search had started"
                                 : "there is no oracle to judge a key against");
     }
 }

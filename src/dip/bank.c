@@ -105,7 +105,9 @@ kl_status kl_bank_hunt(kl_bank *bank, const uint8_t *key, uint64_t batches, cons
         return kl_no_memory(err);
     kl_sim_set_key(&bank->sim, key);
     *found = false;
-    for (uint64_t i = 0; i < batches && asked && !*found && !kl_budget_spent(budget); i++) {
+    for (uint64_t i = 0; i < batches && asked && !*found && !kl_budget_spent(budget) &&
+                         kl_oracle_has_time(bank->allowance.oracle);
+         i++) {
         /* By turns uniform, mostly 0 or 1 in each lane, and close to patterns that mattered. */
         if (i % 3 == 1)
             kl_blocks_spread_random(&bank->random, batch->inputs, width(bank));

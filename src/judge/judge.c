@@ -38,6 +38,34 @@ void kl_judge_free(kl_judge *judge)
     *judge = (kl_judge){0};
 }
 
+static void draw_batch(const kl_judge *judge, size_t batch, kl_block *inputs)
+{
+    kl_random random = kl_random_seeded(judge->seed + batch);
+    kl_blocks_random(&random, inputs, judge->locked->inputs.count);
+}
+
+size_t kl_judge_patterns(const kl_judge *judge)
+{
+    return judge->original ? KL_JUDGED_PATTERNS : judge->answered_batches * KL_LANES;
+}
+
+kl_status kl_judge_gather(kl_judge *judge, const kl_budget *budget, kl_error *err)
+{
+    KL_SCRATCH(scratch);
+    kl_block *inputs = KL_NEW(&scratch, kl_block, judge->locked->inputs.count);
+    if (!inputs)
+        return kl_no_memory(err);
+    while (kl_judge_patterns(judge) < KL_JUDGED_PATTERNS) {
+        draw_batch(judge, judge->answered_batches, inputs);
+        kl_block *answers = judge->answers + judge->answered_batches * judge->locked->outputs.count;
+        KL_TRY(kl_oracle_query(judge->oracle, inputs, answers, KL_LANES, err));
+        judge->answered_batches++;
+        if (kl_budget_spent(budget))
+            break;
+    }
+    return KL_OK;
+}
+
 /* Marks each output bit that is wrong under any trial of the loop states. */
 static void find_wrong_bits(kl_sim *sim, kl_random *random, const kl_block *inputs,
                             const kl_block *answers, size_t batches, kl_block *outputs,
@@ -72,7 +100,7 @@ static kl_status sample(kl_judge *judge, const kl_logic *logic, const kl_budget 
     KL_SCRATCH(scratch);
     KL_SIM(sim);
     KL_TRY(kl_sim_compile(logic, budget->threads, &sim, err));
-    const size_t stride = judge->answers ? 1 : (size_t)budget->threads * BATCHES_PER_THREAD;
+    const size_t stride = (size_t)budget->threads * BATCHES_PER_THREAD;
     kl_block *inputs = KL_NEW(&scratch, kl_block, stride * sim.inputs);
     kl_block *answers = KL_NEW(&scratch, kl_block, stride * sim.outputs);
     kl_block *outputs = KL_NEW(&scratch, kl_block, stride * sim.outputs);
@@ -80,21 +108,18 @@ static kl_status sample(kl_judge *judge, const kl_logic *logic, const kl_budget 
     if (scratch.failed)
         return kl_no_memory(err);
 
-    kl_random patterns = kl_random_seeded(judge->seed), states = kl_random_seeded(~judge->seed);
+    kl_random states = kl_random_seeded(~judge->seed);
     tally sum = {0};
+    const size_t total = kl_judge_patterns(judge) / KL_LANES;
     size_t done = 0;
-    while (done < BATCHES) {
-        const size_t batches = KL_MIN(stride, BATCHES - done);
+    while (done < total) {
+        const size_t batches = KL_MIN(stride, total - done);
         for (size_t batch = 0; batch < batches; batch++)
-            kl_blocks_random(&patterns, inputs + batch * sim.inputs, sim.inputs);
+            draw_batch(judge, done + batch, inputs + batch * sim.inputs);
         if (judge->answers)
             answers = judge->answers + done * sim.outputs;
-        if (done >= judge->answered_batches) {
-            if (judge->answers && done && kl_budget_spent(budget))
-                break;
+        else
             KL_TRY(kl_oracle_query(judge->oracle, inputs, answers, batches * KL_LANES, err));
-            judge->answered_batches += judge->answers != NULL;
-        }
         find_wrong_bits(&sim, &states, inputs, answers, batches, outputs, wrong);
         for (size_t batch = 0; batch < batches; batch++)
             count_batch(judge, wrong + batch * sim.outputs, &sum);
@@ -116,6 +141,8 @@ kl_status kl_judge_circuit(kl_judge *judge, const kl_netlist *netlist, const uin
 {
     KL_LOGIC(logic);
     KL_TRY(kl_logic_from_netlist(netlist, key, &logic, err));
+    if (!kl_judge_patterns(judge))
+        KL_TRY(kl_judge_gather(judge, &(kl_budget){0}, err));
     KL_TRY(sample(judge, &logic, budget, judgement, err));
     if (judgement->equivalent == KL_NO || !judge->original)
         return KL_OK;

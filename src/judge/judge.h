@@ -36,6 +36,13 @@ kl_status kl_judge_start(kl_judge *judge, const kl_netlist *locked, kl_oracle *o
                          const kl_logic *original, uint64_t seed, kl_error *err);
 void kl_judge_free(kl_judge *judge);
 
+/* Has a command answer one more batch of the judge's patterns, and more while the budget lasts. A
+ * judgement uses those answered so far. Does nothing where the oracle is a netlist. */
+kl_status kl_judge_gather(kl_judge *judge, const kl_budget *budget, kl_error *err);
+
+/* How many patterns a judgement would now use. */
+size_t kl_judge_patterns(const kl_judge *judge);
+
 /* Judges `netlist` under `key`: the locked netlist, or with a key of NULL a recovered one with the
  * same scan ports. A spent budget leaves equivalence undecided. */
 kl_status kl_judge_circuit(kl_judge *judge, const kl_netlist *netlist, const uint8_t *key,

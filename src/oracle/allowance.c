@@ -1,7 +1,6 @@
 #include "oracle/allowance.h"
 
 #include <assert.h>
-#include <math.h>
 
 enum { BATCHES_PER_LIMIT = 64 };
 
@@ -12,10 +11,9 @@ uint64_t kl_allowance_left(const kl_allowance *allowance)
 
 size_t kl_allowance_suggest(const kl_allowance *allowance, double seconds)
 {
-    const double affordable =
-        fmin(seconds / kl_oracle_seconds_per_pattern(allowance->oracle), KL_LANES);
     const uint64_t left = kl_allowance_left(allowance);
-    const uint64_t patterns = KL_MIN((uint64_t)affordable, left / BATCHES_PER_LIMIT);
+    const uint64_t affordable = kl_oracle_batch_size(allowance->oracle, seconds);
+    const uint64_t patterns = KL_MIN(affordable, left / BATCHES_PER_LIMIT);
     return patterns ? patterns : left > 0;
 }
 

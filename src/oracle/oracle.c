@@ -1,16 +1,28 @@
 #include "oracle/oracle.h"
 
+#include <math.h>
 #include <pthread.h>
 #include <stdlib.h>
 
 #include "oracle/command.h"
 #include "sim/sim.h"
 
+#define MAX_BUSY_SHARE 0.45
+
+enum { FIRST_BATCH = 8, BATCH_GROWTH = 4 };
+
+/* A command's batch takes a fixed time, and then some for each pattern. */
+typedef struct {
+    double start, busy, quickest;
+    double batches, patterns;
+    size_t largest;
+} pace;
+
 struct kl_oracle {
-    pthread_mutex_t lock;
+    pthread_mutex_t lock, pace_lock;
     kl_sim sim;
     kl_oracle_command command;
-    double seconds, patterns;
+    pace pace;
 };
 
 static kl_status new_oracle(kl_oracle **oracle, kl_error *err)
@@ -19,6 +31,8 @@ static kl_status new_oracle(kl_oracle **oracle, kl_error *err)
     if (!*oracle)
         return kl_no_memory(err);
     pthread_mutex_init(&(*oracle)->lock, NULL);
+    pthread_mutex_init(&(*oracle)->pace_lock, NULL);
+    (*oracle)->pace.start = kl_now();
     return KL_OK;
 }
 
@@ -43,22 +57,41 @@ void kl_oracle_free(kl_oracle *oracle)
     kl_oracle_command_stop(&oracle->command);
     kl_sim_free(&oracle->sim);
     pthread_mutex_destroy(&oracle->lock);
+    pthread_mutex_destroy(&oracle->pace_lock);
     free(oracle);
+}
+
+static kl_status ask_command(kl_oracle *oracle, const kl_block *inputs, kl_block *outputs,
+                             size_t patterns, kl_error *err)
+{
+    const double start = kl_now();
+    KL_TRY(kl_oracle_command_query(&oracle->command, inputs, outputs, patterns, err));
+    const double seconds = kl_now() - start;
+    pace *p = &oracle->pace;
+    pthread_mutex_lock(&oracle->pace_lock);
+    /* The first answer waits for the command to start up. */
+    if (p->largest) {
+        p->quickest = p->batches > 0 ? fmin(p->quickest, seconds) : seconds;
+        p->busy += seconds;
+        p->batches += (double)kl_batches_for(patterns);
+        p->patterns += (double)patterns;
+    }
+    p->largest = KL_MAX(p->largest, p->largest ? patterns : FIRST_BATCH / BATCH_GROWTH);
+    pthread_mutex_unlock(&oracle->pace_lock);
+    return KL_OK;
 }
 
 kl_status kl_oracle_query(kl_oracle *oracle, const kl_block *inputs, kl_block *outputs,
                           size_t patterns, kl_error *err)
 {
+    if (!patterns)
+        return KL_OK;
     kl_status status = KL_OK;
     pthread_mutex_lock(&oracle->lock);
-    if (oracle->command.started) {
-        const double start = kl_now();
-        status = kl_oracle_command_query(&oracle->command, inputs, outputs, patterns, err);
-        oracle->seconds += kl_now() - start;
-        oracle->patterns += (double)patterns;
-    } else {
+    if (oracle->command.started)
+        status = ask_command(oracle, inputs, outputs, patterns, err);
+    else
         kl_sim_run(&oracle->sim, inputs, outputs, kl_batches_for(patterns));
-    }
     pthread_mutex_unlock(&oracle->lock);
     return status;
 }
@@ -68,10 +101,27 @@ void kl_oracle_set_budget(kl_oracle *oracle, const kl_budget *budget)
     oracle->command.budget = budget;
 }
 
-double kl_oracle_seconds_per_pattern(kl_oracle *oracle)
+static pace pace_of(kl_oracle *oracle)
 {
-    pthread_mutex_lock(&oracle->lock);
-    const double seconds = (oracle->seconds + 1e-9) / (oracle->patterns + 1);
-    pthread_mutex_unlock(&oracle->lock);
-    return seconds;
+    pthread_mutex_lock(&oracle->pace_lock);
+    const pace copy = oracle->pace;
+    pthread_mutex_unlock(&oracle->pace_lock);
+    return copy;
+}
+
+size_t kl_oracle_batch_size(kl_oracle *oracle, double seconds)
+{
+    if (!oracle->command.started)
+        return KL_LANES;
+    const pace p = pace_of(oracle);
+    const double per_pattern = (p.busy - p.batches * p.quickest + 1e-9) / (p.patterns + 1);
+    const double size =
+        fmin(fmax(seconds, p.quickest) / per_pattern, (double)(p.largest * BATCH_GROWTH));
+    return (size_t)fmax(FIRST_BATCH, fmin(size, KL_LANES));
+}
+
+bool kl_oracle_has_time(kl_oracle *oracle)
+{
+    const pace p = pace_of(oracle);
+    return !oracle->command.started || p.busy < MAX_BUSY_SHARE * (kl_now() - p.start);
 }

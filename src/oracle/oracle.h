@@ -28,8 +28,11 @@ kl_status kl_oracle_query(kl_oracle *oracle, const kl_block *inputs, kl_block *o
 /* Once this budget is spent, a command gets only a moment more to answer. */
 void kl_oracle_set_budget(kl_oracle *oracle, const kl_budget *budget);
 
-/* Roughly how long a command has taken over a pattern, which lets an attack size its queries. A
- * netlist takes no time to speak of, and runs on it do not depend on the clock. */
-double kl_oracle_seconds_per_pattern(kl_oracle *oracle);
+/* How many patterns, up to a batch, a command answers in about `seconds` or in little more than it
+ * takes for one. A netlist gets a whole batch, so runs on it do not depend on the clock. */
+size_t kl_oracle_batch_size(kl_oracle *oracle, double seconds);
+
+/* Whether a command has been idle enough for a query that can be done without. */
+bool kl_oracle_has_time(kl_oracle *oracle);
 
 #endif

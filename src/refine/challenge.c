@@ -47,9 +47,10 @@ kl_status kl_worker_separate(kl_worker *w, const kl_budget *slice, kl_error *err
         for (kl_move move = {index, point.first}; move.option < point.first + point.count;
              move.option++)
             if (move.option != w->board.picks[index] &&
-                w->standings[move.option] == KL_OPTION_OPEN && kl_ledger_affordable(w->ledger, 0) &&
+                w->standings[move.option] == KL_OPTION_OPEN &&
+                kl_ledger_affordable(w->ledger, 0, true) &&
                 w->survey.breaks[move.option] < SURELY_SEEN && !board_tells_apart(w, move))
                 KL_TRY(separate_option(w, move, slice->parent, err));
     }
-    return KL_OK;
+    return kl_worker_flush(w, err);
 }

@@ -8,7 +8,6 @@ kl_status kl_ledger_start(kl_ledger *ledger, const kl_choices *choices, const ui
     const size_t points = choices->points.count;
     *ledger = (kl_ledger){.choices = choices,
                           .lock = PTHREAD_MUTEX_INITIALIZER,
-                          .oracle_lock = PTHREAD_MUTEX_INITIALIZER,
                           .allowance = allowance,
                           .max_batches = max_batches};
     ledger->picks = kl_pool_copy(&ledger->pool, picks, points, sizeof *picks);
@@ -54,23 +53,26 @@ void kl_ledger_read(kl_ledger *ledger, kl_bookmark *mark, uint32_t *picks)
     pthread_mutex_unlock(&ledger->lock);
 }
 
-size_t kl_ledger_affordable(kl_ledger *ledger, double seconds)
+size_t kl_ledger_affordable(kl_ledger *ledger, double seconds, bool needed)
 {
-    pthread_mutex_lock(&ledger->oracle_lock);
-    const size_t patterns = kl_allowance_suggest(&ledger->allowance, seconds);
-    pthread_mutex_unlock(&ledger->oracle_lock);
-    return patterns;
+    pthread_mutex_lock(&ledger->lock);
+    const kl_allowance allowance = ledger->allowance;
+    pthread_mutex_unlock(&ledger->lock);
+    return needed || kl_oracle_has_time(allowance.oracle)
+               ? kl_allowance_suggest(&allowance, seconds)
+               : 0;
 }
 
 kl_status kl_ledger_ask(kl_ledger *ledger, kl_page *page, size_t patterns, kl_error *err)
 {
-    pthread_mutex_lock(&ledger->oracle_lock);
+    /* The queries are booked first, so that no worker waits for another's answers. */
+    pthread_mutex_lock(&ledger->lock);
     patterns = KL_MIN(patterns, kl_allowance_left(&ledger->allowance));
-    const kl_status status =
-        kl_allowance_query(&ledger->allowance, page->values + 1, page->answers, patterns, err);
-    pthread_mutex_unlock(&ledger->oracle_lock);
+    ledger->allowance.used += patterns;
+    pthread_mutex_unlock(&ledger->lock);
     page->lanes = kl_block_first(patterns);
-    return status;
+    return kl_oracle_query(ledger->allowance.oracle, page->values + 1, page->answers, patterns,
+                           err);
 }
 
 kl_status kl_ledger_keep(kl_ledger *ledger, const kl_page *page, const kl_block *lanes,

@@ -19,7 +19,7 @@ static size_t input_count(const kl_worker *w)
     return w->board.choices->inputs;
 }
 
-static kl_status flush_outbox(kl_worker *w, kl_error *err)
+kl_status kl_worker_flush(kl_worker *w, kl_error *err)
 {
     if (!w->outbox_count)
         return KL_OK;
@@ -35,7 +35,7 @@ static kl_status post(kl_worker *w, const kl_block *lanes, kl_error *err)
         kl_blocks_copy_lanes(w->trial->values + 1, lane, w->outbox->values + 1, w->outbox_count++,
                              1, input_count(w));
         if (w->outbox_count == KL_LANES)
-            KL_TRY(flush_outbox(w, err));
+            KL_TRY(kl_worker_flush(w, err));
     }
     return KL_OK;
 }
@@ -102,8 +102,8 @@ static kl_block choose_failing_lanes(kl_worker *w)
 static kl_status try_patterns(kl_worker *w, kl_error *err)
 {
     kl_board_simulate(&w->board, w->trial);
-    KL_TRY(
-        kl_ledger_ask(w->ledger, w->trial, kl_ledger_affordable(w->ledger, ORACLE_SECONDS), err));
+    KL_TRY(kl_ledger_ask(w->ledger, w->trial,
+                         kl_ledger_affordable(w->ledger, ORACLE_SECONDS, false), err));
     kl_board_score(&w->board, w->trial, false);
     return KL_OK;
 }
@@ -157,7 +157,7 @@ kl_status kl_worker_mine(kl_worker *w, const kl_budget *slice, kl_error *err)
         KL_TRY(sift(w, kl_block_of(false), &useful, err));
         idle = useful ? 0 : idle + 1;
     }
-    return flush_outbox(w, err);
+    return kl_worker_flush(w, err);
 }
 
 /* Opening a block of logic that is shut off mends half of its failing patterns and spoils as many
@@ -167,7 +167,8 @@ kl_status kl_worker_focus(kl_worker *w, const kl_budget *budget, kl_error *err)
 {
     const size_t outputs = w->board.choices->outputs.count;
     size_t count = 0;
-    for (int page = 0; page < 2 * FOCUS_PAGES && count < KL_LANES && !kl_budget_spent(budget);
+    for (int page = 0; page < 2 * FOCUS_PAGES && count < KL_LANES && !kl_budget_spent(budget) &&
+                       kl_oracle_has_time(w->ledger->allowance.oracle);
          page++) {
         if (page < FOCUS_PAGES)
             kl_blocks_random(&w->random, w->trial->values + 1, input_count(w));
@@ -201,6 +202,7 @@ kl_status kl_worker_keep_pattern(kl_worker *w, kl_error *err)
     bool useful;
     kl_blocks_neighbours(&w->random, w->pattern, w->trial->values + 1, input_count(w));
     KL_TRY(sift(w, kl_block_first(1), &useful, err));
-    KL_TRY(flush_outbox(w, err));
+    if (kl_oracle_has_time(w->ledger->allowance.oracle))
+        KL_TRY(kl_worker_flush(w, err));
     return kl_ledger_fetch(w->ledger, &w->mark, &w->board, err);
 }

@@ -59,10 +59,14 @@ static kl_status renew_page(kl_worker *w, kl_page *page, kl_error *err)
     const size_t used = kl_block_count(&page->lanes);
     kl_page *fresh = w->trial;
     kl_blocks_random(&w->random, fresh->values + 1, choices->inputs);
-    KL_TRY(kl_ledger_ask(
-        w->ledger, fresh,
-        kl_ledger_affordable(w->ledger, used < KL_LANES ? FILL_SECONDS : RENEW_SECONDS), err));
+    KL_TRY(kl_ledger_ask(w->ledger, fresh,
+                         kl_ledger_affordable(w->ledger,
+                                              used < KL_LANES ? FILL_SECONDS : RENEW_SECONDS,
+                                              used < KL_LANES),
+                         err));
     const size_t asked = kl_block_count(&fresh->lanes);
+    if (!asked)
+        return KL_OK;
     const size_t start = used < KL_LANES ? used : kl_random_below(&w->random, KL_LANES),
                  first = KL_MIN(start, KL_LANES - asked);
     kl_blocks_copy_lanes(fresh->values + 1, 0, page->values + 1, first, asked, choices->inputs);

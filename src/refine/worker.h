@@ -76,6 +76,9 @@ kl_status kl_worker_mine(kl_worker *worker, const kl_budget *slice, kl_error *er
 /* Keeps `worker->pattern`, and its useful neighbours. */
 kl_status kl_worker_keep_pattern(kl_worker *worker, kl_error *err);
 
+/* Asks the oracle about the patterns that wait, and keeps them. */
+kl_status kl_worker_flush(kl_worker *worker, kl_error *err);
+
 /* Has the solver find patterns for the options that are left, from `next_to_separate` on. */
 kl_status kl_worker_separate(kl_worker *worker, const kl_budget *slice, kl_error *err);
 

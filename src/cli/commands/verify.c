@@ -79,6 +79,7 @@ static kl_status run(cli_args *args, kl_error *err)
     if (!target.oracle)
         KL_TRY(cli_target_use_key(args, cli_text(args, "true-key"), &budget, &target, err));
     kl_judgement judgement;
+    KL_TRY(kl_judge_gather(&target.judge, &budget, err));
     KL_TRY(kl_judge_circuit(&target.judge, &target.locked, key, &budget, &judgement, err));
     args->check_failed = judgement.equivalent != KL_YES;
     if (cli_flag(args, "json"))
