@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(keylens VERSION 0.1.0 LANGUAGES C)
+project(keylens VERSION 0.1.0 LANGUAGES C CXX)
 
 option(KEYLENS_CHECKED "Assertions, ASan, UBSan and warnings as errors" OFF)
 option(KEYLENS_TESTS "Build the tests" OFF)
@@ -13,14 +13,15 @@ endif()
 
 add_compile_definitions(_GNU_SOURCE)
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion -Wvla
-  -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 -Wundef -Wno-psabi
+  -Wformat=2 -Wundef -Wno-psabi
+  "$<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes;-Wmissing-prototypes>"
   -ffp-contract=fast -fno-math-errno)
 if(KEYLENS_CHECKED)
   add_compile_options(-O1 -g -Werror -fsanitize=address,undefined -fno-sanitize-recover=all)
   add_link_options(-fsanitize=address,undefined)
 endif()
 
-find_package(OpenMP REQUIRED)
+find_package(OpenMP REQUIRED COMPONENTS C)
 find_package(PkgConfig REQUIRED)
 find_package(ZLIB REQUIRED)
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
@@ -41,7 +42,7 @@ keylens_table(KL_ATTACKS src/attacks/table attack_table.h)
 keylens_table(KL_LOCKS src/locks/table lock_table.h)
 keylens_table(CLI_COMMANDS src/cli/commands command_table.h)
 
-file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.c)
+file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.c src/*.cpp)
 file(GLOB_RECURSE cli_sources CONFIGURE_DEPENDS src/cli/*.c)
 list(FILTER library_sources EXCLUDE REGEX "/src/cli/")
 
@@ -50,14 +51,12 @@ set_target_properties(libkeylens PROPERTIES OUTPUT_NAME keylens POSITION_INDEPEN
 target_compile_options(libkeylens PRIVATE -fno-semantic-interposition)
 target_include_directories(libkeylens PUBLIC src ${PROJECT_BINARY_DIR}/generated)
 target_link_libraries(libkeylens PUBLIC
-  OpenMP::OpenMP_C PkgConfig::JANSSON ZLIB::ZLIB ${DNNL} ${CADICAL} stdc++ m)
-include(cmake/models.cmake OPTIONAL)
+  OpenMP::OpenMP_C PkgConfig::JANSSON ZLIB::ZLIB ${DNNL} ${CADICAL} m)
+include(cmake/models.cmake)
 
-if(cli_sources)
-  add_executable(keylens ${cli_sources})
-  target_compile_definitions(keylens PRIVATE KEYLENS_VERSION="${PROJECT_VERSION}")
-  target_link_libraries(keylens PRIVATE libkeylens)
-endif()
+add_executable(keylens ${cli_sources})
+target_compile_definitions(keylens PRIVATE KEYLENS_VERSION="${PROJECT_VERSION}")
+target_link_libraries(keylens PRIVATE libkeylens)
 
 file(GLOB benchmarks CONFIGURE_DEPENDS bench/*.c)
 add_custom_target(benchmarks)

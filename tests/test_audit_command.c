@@ -46,7 +46,7 @@ static char *field(const char *text, const char *name)
 TEST(the_audit_gives_a_key_that_abc_accepts)
 {
     assert_runs("keylens convert " ALU " -o alu.blif && keylens lock alu.blif --scheme "
-                                       "camo-unified --scale 10 --seed 1 -o camo.bench");
+                "camo-unified --scale 10 --seed 1 -o camo.bench");
     const char *json = assert_runs("keylens audit camo.bench --oracle alu.blif --json --key-out "
                                    "found.key --recovered-out found.blif");
     assert_string_equal(field(json, "verdict"), "\"unsafe\"");
@@ -182,11 +182,55 @@ TEST(bad_usage_names_its_cause)
 
 TEST(an_oracle_that_no_key_matches_is_refused)
 {
-    write_scratch("stranger.bench", PORTS "y = OR(a, c)\nz = XOR(b, c)\n");
     assert_fails(run_shell("keylens audit l.bench --oracle stranger.bench"), 2,
                  "no key makes it agree");
     assert_fails(run_shell("keylens attack l.bench --attack sat --oracle stranger.bench"), 2,
                  "no key makes it agree");
+}
+
+TEST(a_lock_never_resists_a_wrong_oracle_or_no_search)
+{
+    write_scratch("loop.bench",
+                  PORTS KEYS "t = MUX(keyinput0, a, y)\ny = AND(t, b)\nz = XOR(b, c, keyinput1)\n");
+    write_scratch("half.bench", PORTS KEYS "y = AND(a, b)\nz = XOR(b, c, keyinput0, keyinput1)\n");
+    assert_fails(run_shell("keylens audit loop.bench --oracle stranger.bench"), 2,
+                 "no key makes it agree");
+    assert_fails(run_shell("keylens attack half.bench --attack random --oracle stranger.bench"), 2,
+                 "no key makes it agree");
+    assert_runs("keylens lock " ALU " --scheme xor --bits 90 --seed 1 -o dense.bench");
+    assert_contains(assert_runs("keylens audit dense.bench --oracle " ALU " --time 0.001"),
+                    "verdict: unjudged");
+}
+
+/* The right key, 1, leaves a harmless loop; 0 leaves none, and errs where all 24 inputs are 1. */
+TEST(a_proof_among_acyclic_keys_is_no_proof)
+{
+    const char *ports = "for i in $(seq 24); do echo \"INPUT(i$i)\"; done; echo 'OUTPUT(y)'";
+    assert_runs("{ %s; echo 'y = BUF(i1)'; } >wire.bench", ports);
+    assert_runs("{ %s; echo \"all = AND($(seq -f i%%g -s, 24))\"; echo 'INPUT(keyinput0)\nw = "
+                "MUX(keyinput0, all, y)\n"
+                "t = AND(keyinput0, y)\ny = XOR(i1, w, t)'; } >ring.bench",
+                ports);
+    const char *attack =
+        "keylens attack ring.bench --oracle wire.bench --json --max-queries 50 --attack";
+    assert_string_not_equal(field(assert_runs("%s cycsat", attack), "outcome"), "\"proved\"");
+    assert_string_equal(field(assert_runs("%s besat", attack), "key"), "\"1\"");
+}
+
+TEST(a_slow_command_loses_no_result)
+{
+    const char *json =
+        assert_runs("keylens audit l.bench --time 1.5 --json --oracle-cmd 'while read -r line; do "
+                    "echo $line; [ -n \"$line\" ] || sleep 0.8; done | " CHIP "'");
+    assert_int_equal(strlen(field(json, "key")), 4);
+}
+
+TEST(an_output_goes_through_a_link)
+{
+    assert_string_equal(
+        assert_runs("echo old >real.key && ln -s real.key link.key && keylens audit l.bench "
+                    "--oracle o.bench --key-out link.key >/dev/null && cat real.key"),
+        "10\n");
 }
 
 TEST(a_broken_oracle_command_is_reported)
@@ -244,6 +288,10 @@ int main(void)
         cmocka_unit_test(flip_flops_pair_by_any_of_their_names),
         cmocka_unit_test(bad_usage_names_its_cause),
         cmocka_unit_test(an_oracle_that_no_key_matches_is_refused),
+        cmocka_unit_test(a_lock_never_resists_a_wrong_oracle_or_no_search),
+        cmocka_unit_test(a_proof_among_acyclic_keys_is_no_proof),
+        cmocka_unit_test(a_slow_command_loses_no_result),
+        cmocka_unit_test(an_output_goes_through_a_link),
         cmocka_unit_test(a_broken_oracle_command_is_reported),
         cmocka_unit_test(a_timeout_or_an_interrupt_still_gives_a_key),
         cmocka_unit_test(a_published_benchmark_falls),

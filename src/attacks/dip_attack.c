@@ -18,9 +18,8 @@ static kl_status report_no_key(const kl_dip_variant *variant, const kl_problem *
     if (variant->acyclic && problem->locked->feedback.count)
         return kl_attack_conclude(result, KL_FAILED,
                                   "no key that opens every loop fits the oracle");
-    if (problem->locked->feedback.count)
-        return kl_attack_conclude(result, KL_FAILED,
-                                  "no key fits the oracle whatever the loops hold");
+    if (kl_logic_passes(problem->locked) <= problem->locked->feedback.count)
+        return kl_attack_conclude(result, KL_FAILED, "there are too many loops to unroll");
     return kl_fail_at(err, problem->locked->path, 0, KL_NO_KEY_FITS);
 }
 
@@ -57,10 +56,15 @@ kl_status kl_dip_attack(const kl_dip_variant *variant, const kl_problem *problem
     if (!candidate)
         return kl_no_memory(err);
     const kl_allowance allowance = {.oracle = problem->oracle, .limit = problem->max_queries};
+    const bool restricted = variant->acyclic && problem->locked->feedback.count;
+    dip.keeps_symmetry = restricted;
     KL_TRY(kl_dip_start(&dip, problem->locked, allowance, problem->seed, budget, candidate, err));
-    if (variant->acyclic)
+    if (restricted)
         KL_TRY(kl_dip_forbid_loops(&dip, problem->locked, err));
     KL_TRY(run_loop(&dip, variant, problem, result, err));
+    if (restricted && result->outcome == KL_PROVED)
+        kl_attack_conclude(result, KL_APPROXIMATE,
+                           "right if some key that opens every loop is right");
     /* A candidate that once fitted the whole bank beats one caught in the middle of a repair. */
     if (!result->has_key)
         memcpy(result->key, candidate, bits);

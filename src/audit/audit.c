@@ -91,10 +91,13 @@ static kl_status start_next_job(kl_session *s, kl_error *err)
     }
     if (s->audit->pool.failed)
         return kl_no_memory(err);
-    const double core_seconds = (s->budget->deadline - s->start) * s->budget->threads;
-    j->budget = kl_budget_part(
-        &s->attack_budget, waiting == 1 ? INFINITY : core_seconds * j->trial->attack->audit_share);
-    j->budget.threads = waiting == 1 || j->trial->attack->parallel ? s->free_cores : 1;
+    const kl_attack *attack = j->trial->attack;
+    /* A search that holds one core of several may keep it for longer. */
+    const bool shares_cores = attack->audit_rank >= KL_FIRST_SEARCH_RANK && !attack->parallel;
+    const double seconds = (s->budget->deadline - s->start) * attack->audit_share *
+                           (shares_cores ? s->budget->threads : 1);
+    j->budget = kl_budget_part(&s->attack_budget, waiting == 1 ? INFINITY : seconds);
+    j->budget.threads = waiting == 1 || attack->parallel ? s->free_cores : 1;
     const int failure = pthread_create(&j->thread, NULL, run_job, j);
     if (failure)
         return kl_fail(err, KL_UNAVAILABLE, "cannot start a thread: %s", strerror(failure));
@@ -197,6 +200,7 @@ kl_status kl_audit_run(const kl_problem *problem, kl_judge *judge, const kl_audi
         if (j->running)
             pthread_join(j->thread, NULL);
     audit->seconds = kl_now() - s.start;
+    audit->interrupted = budget->stop && *budget->stop;
     kl_audit_conclude(audit, judge != NULL);
     return status;
 }

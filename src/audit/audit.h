@@ -23,6 +23,7 @@ typedef struct {
     kl_verdict verdict, paper_verdict;
     char reason[512]; /* for the verdict, in plain words */
     double seconds;
+    bool interrupted;
 } kl_audit;
 
 typedef struct {

@@ -68,6 +68,18 @@ static void explain_resistance(kl_audit *audit)
         audit->seconds, names);
 }
 
+static void explain_no_verdict(kl_audit *audit, const kl_trial *crashed, bool had_oracle)
+{
+    const char *reason = !had_oracle          ? "there is no oracle to judge a key against"
+                         : audit->interrupted ? "the audit was interrupted"
+                                              : "the time ran out before any search had started";
+    if (crashed)
+        snprintf(audit->reason, sizeof audit->reason, "%s could not finish: %s",
+                 crashed->attack->name, crashed->result.note);
+    else
+        snprintf(audit->reason, sizeof audit->reason, "%s", reason);
+}
+
 void kl_audit_conclude(kl_audit *audit, bool had_oracle)
 {
     const kl_trial *crashed = NULL, *worst = NULL;
@@ -92,21 +104,16 @@ void kl_audit_conclude(kl_audit *audit, bool had_oracle)
             worst = trial;
         }
     }
-    if (audit->paper_verdict == KL_RESISTED && (!searched || crashed))
+    const bool thorough = searched && !crashed && !audit->interrupted;
+    if (audit->paper_verdict == KL_RESISTED && !thorough)
         audit->paper_verdict = KL_UNJUDGED;
     if (worst && audit->verdict < KL_UNJUDGED) {
         explain_recovery(audit, worst);
         explain_weak_lock(audit);
-    } else if (worst && searched && !crashed) {
+    } else if (worst && thorough) {
         explain_resistance(audit);
     } else {
         audit->verdict = KL_UNJUDGED;
-        if (crashed)
-            snprintf(audit->reason, sizeof audit->reason, "%s could not finish: %s",
-                     crashed->attack->name, crashed->result.note);
-        else
-            snprintf(audit->reason, sizeof audit->reason, "%s",
-                     had_oracle ? "the time ran out before any search had started"
-                                : "there is no oracle to judge a key against");
+        explain_no_verdict(audit, crashed, had_oracle);
     }
 }

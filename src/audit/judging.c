@@ -28,6 +28,8 @@ static kl_status judge_candidate(kl_session *s, kl_job *j, const uint8_t *key, d
     kl_judgement judgement;
     KL_TRY(kl_judge_circuit(s->judge, key ? s->problem->locked : &trial->result.circuit, key,
                             &budget, &judgement, err));
+    if (key && judgement.beyond_any_key)
+        return kl_fail_at(err, s->problem->locked->path, 0, KL_NO_KEY_FITS);
     if (trial->judged && kl_judgement_better(&trial->judgement, &judgement))
         return KL_OK;
     trial->judged = true;

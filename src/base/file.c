@@ -117,8 +117,12 @@ kl_status kl_output_open(kl_output *out, const char *path, mode_t mode, kl_error
     /* Renaming onto a device or pipe, such as /dev/stdout, would replace it. */
     struct stat existing;
     const bool in_place = stat(path, &existing) == 0 && !S_ISREG(existing.st_mode);
+    char resolved[PATH_MAX];
+    out->target = strdup(realpath(path, resolved) ? resolved : path);
+    if (!out->target)
+        return kl_no_memory(err);
     if (!in_place &&
-        asprintf(&out->temporary, "%s.%016" PRIx64, path, kl_random_from_system()) < 0) {
+        asprintf(&out->temporary, "%s.%016" PRIx64, out->target, kl_random_from_system()) < 0) {
         out->temporary = NULL;
         return kl_no_memory(err);
     }
@@ -143,7 +147,7 @@ kl_status kl_output_close(kl_output *out, kl_error *err)
 kl_status kl_output_commit(kl_output *out, kl_error *err)
 {
     KL_TRY(kl_output_close(out, err));
-    if (out->temporary && rename(out->temporary, out->path) != 0)
+    if (out->temporary && rename(out->temporary, out->target) != 0)
         return cannot_write(out, err);
     free(out->temporary);
     out->temporary = NULL;
@@ -157,6 +161,7 @@ void kl_output_discard(kl_output *out)
     if (out->temporary)
         unlink(out->temporary);
     free(out->temporary);
+    free(out->target);
     *out = (kl_output){0};
 }
 

@@ -25,6 +25,7 @@ kl_status kl_text_check(kl_text *text, const char *path, kl_error *err);
 typedef struct {
     FILE *stream;
     const char *path;
+    char *target; /* where a link at `path` leads */
     char *temporary;
 } kl_output;
 
@@ -36,7 +37,7 @@ kl_status kl_output_open(kl_output *out, const char *path, mode_t mode, kl_error
 kl_status kl_output_close(kl_output *out, kl_error *err);
 kl_status kl_output_commit(kl_output *out, kl_error *err);
 
-/* Does nothing after a commit. */
+/* Removes what was written, unless it was committed. */
 void kl_output_discard(kl_output *out);
 
 /* Whether two paths name one file, which need not exist yet. */

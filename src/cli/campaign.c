@@ -9,7 +9,8 @@
 
 const cli_option cli_campaign_options[] = {
     {"time", CLI_NUMBER, "S", "wall-clock seconds (default: 60)", .min = 0.001, .max = 1e9},
-    {"max-queries", CLI_INTEGER, "N", "patterns that an attack may put to the oracle", .min = 1,
+    {"max-queries", CLI_INTEGER, "N",
+     "patterns that each attack may put to the oracle; the judge's come on top", .min = 1,
      .max = 1e18},
     {"start-key", CLI_KEY, "BITS|@FILE", .help = "where a search starts"},
     {"model", CLI_INPUT, "FILE", .help = "weights to use in place of the shipped ones"},

@@ -21,6 +21,8 @@ typedef struct {
     uint64_t dips;         /* those of them that the solver found */
     uint64_t next_probe;   /* at this many DIPs, look again for key bits that are implied */
     bool fitted;           /* a candidate has fitted all outputs once */
+    bool keeps_symmetry;   /* set before the start where keys are told apart by more than their
+                              function */
     bool out_of_queries;
 
     float *cone_bits; /* about how many key bits reach each output */

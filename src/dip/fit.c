@@ -4,8 +4,6 @@
 
 #include "dip/dip.h"
 
-enum { RANDOM_BATCHES = 3 };
-
 /* Counts each output's key bits by hashing them onto the lanes of a block. */
 static void estimate_cones(kl_dip *dip, const kl_logic *logic)
 {
@@ -44,7 +42,8 @@ static void take_stock(kl_dip *dip)
         space->pool.failed = true;
         return;
     }
-    kl_dip_break_symmetry(dip, &left);
+    if (!dip->keeps_symmetry)
+        kl_dip_break_symmetry(dip, &left);
     estimate_cones(dip, &left);
     kl_keyspace_compact(space);
 }
@@ -54,19 +53,21 @@ static void take_stock(kl_dip *dip)
 static kl_status fill_bank(kl_dip *dip, kl_error *err)
 {
     const kl_batch *batch;
-    for (int i = 0; i < KL_BANK_FRONT; i++) {
-        for (size_t input = 0; input < dip->logic.inputs + dip->logic.states; input++)
+    const size_t width = dip->logic.inputs + dip->logic.states;
+    static const struct {
+        int centre; /* of every bit, or -1 for a random pattern */
+        unsigned rarity;
+    } clouds[] = {{-1, 3}, {-1, 1}, {-1, 1}, {-1, 1}, {0, 2}, {1, 2}, {0, 4}, {1, 4}};
+    for (int i = 0; i < KL_BANK_FRONT && !kl_budget_spent(dip->budget); i++) {
+        for (size_t input = 0; input < width; input++)
             dip->pattern[input] = kl_random_bit(&dip->bank.random);
         KL_TRY(kl_bank_add_neighbours(&dip->bank, dip->pattern, &batch, err));
     }
-    KL_TRY(kl_bank_add_cloud(&dip->bank, NULL, 3, &batch, err));
-    for (int i = 0; i < RANDOM_BATCHES; i++)
-        KL_TRY(kl_bank_add_cloud(&dip->bank, NULL, 1, &batch, err));
-    for (unsigned rarity = 2; rarity <= 4; rarity += 2)
-        for (int value = 0; value < 2; value++) {
-            memset(dip->pattern, value, dip->logic.inputs + dip->logic.states);
-            KL_TRY(kl_bank_add_cloud(&dip->bank, dip->pattern, rarity, &batch, err));
-        }
+    for (size_t i = 0; i < KL_COUNT(clouds) && !kl_budget_spent(dip->budget); i++) {
+        memset(dip->pattern, clouds[i].centre, width);
+        KL_TRY(kl_bank_add_cloud(&dip->bank, clouds[i].centre < 0 ? NULL : dip->pattern,
+                                 clouds[i].rarity, &batch, err));
+    }
     return KL_OK;
 }
 

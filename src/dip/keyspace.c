@@ -107,7 +107,7 @@ static kl_ids copy_facts(kl_keyspace *space, kl_aig *aig, const kl_lit *key, kl_
     bool *needed = KL_NEW(pool, bool, old->nodes.count);
     kl_lit *map = KL_NEW(pool, kl_lit, old->nodes.count);
     kl_ids facts = {0};
-    space->pool.failed |= pool->failed || old->pool.failed || space->solver.pool.failed;
+    space->pool.failed |= pool->failed || kl_solver_failed(&space->solver);
     if (space->pool.failed)
         return facts;
 

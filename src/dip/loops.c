@@ -57,10 +57,10 @@ kl_status kl_dip_forbid_loops(kl_dip *dip, const kl_netlist *locked, kl_error *e
     build_key_logic(&t);
     for (size_t i = 0; i < locked->feedback.count; i++)
         t.tainted[locked->feedback.at[i]] = KL_TRUE;
-    for (size_t pass = 0; pass < kl_logic_passes(locked); pass++)
+    for (size_t pass = 0; pass < kl_logic_passes(locked) && !kl_budget_spent(dip->budget); pass++)
         for (size_t i = 0; i < locked->order.count; i++)
             t.tainted[locked->order.at[i]] = gate_taint(&t, locked->order.at[i]);
-    for (size_t i = 0; i < locked->outputs.count; i++)
+    for (size_t i = 0; i < locked->outputs.count && !kl_budget_spent(dip->budget); i++)
         kl_keyspace_require(&dip->space, t.tainted[locked->outputs.at[i]] ^ 1);
     return kl_keyspace_status(&dip->space, err);
 }

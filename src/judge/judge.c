@@ -4,6 +4,8 @@
 #include "sat/equivalence.h"
 #include "sim/sim.h"
 
+#define BATCH_SECONDS 0.2
+
 enum {
     BATCHES = KL_JUDGED_PATTERNS / KL_LANES,
     BATCHES_PER_THREAD = 4,
@@ -46,20 +48,26 @@ static void draw_batch(const kl_judge *judge, size_t batch, kl_block *inputs)
 
 size_t kl_judge_patterns(const kl_judge *judge)
 {
-    return judge->original ? KL_JUDGED_PATTERNS : judge->answered_batches * KL_LANES;
+    return judge->original ? KL_JUDGED_PATTERNS : judge->answered;
 }
 
 kl_status kl_judge_gather(kl_judge *judge, const kl_budget *budget, kl_error *err)
 {
     KL_SCRATCH(scratch);
-    kl_block *inputs = KL_NEW(&scratch, kl_block, judge->locked->inputs.count);
-    if (!inputs)
+    const size_t width = judge->locked->inputs.count, outputs = judge->locked->outputs.count;
+    kl_block *inputs = KL_NEW(&scratch, kl_block, width),
+             *answers = KL_NEW(&scratch, kl_block, outputs);
+    if (scratch.failed)
         return kl_no_memory(err);
     while (kl_judge_patterns(judge) < KL_JUDGED_PATTERNS) {
-        draw_batch(judge, judge->answered_batches, inputs);
-        kl_block *answers = judge->answers + judge->answered_batches * judge->locked->outputs.count;
-        KL_TRY(kl_oracle_query(judge->oracle, inputs, answers, KL_LANES, err));
-        judge->answered_batches++;
+        const size_t batch = judge->answered / KL_LANES, lane = judge->answered % KL_LANES;
+        const size_t size = kl_oracle_batch_size(judge->oracle, BATCH_SECONDS),
+                     count = KL_MIN(size, KL_LANES - lane);
+        draw_batch(judge, batch, inputs);
+        kl_blocks_copy_lanes(inputs, lane, inputs, 0, count, width);
+        KL_TRY(kl_oracle_query(judge->oracle, inputs, answers, count, err));
+        kl_blocks_copy_lanes(answers, 0, judge->answers + batch * outputs, lane, count, outputs);
+        judge->answered += count;
         if (kl_budget_spent(budget))
             break;
     }
@@ -82,14 +90,17 @@ static void find_wrong_bits(kl_sim *sim, kl_random *random, const kl_block *inpu
     }
 }
 
-KL_SIMD static void count_batch(const kl_judge *judge, const kl_block *wrong, tally *sum)
+KL_SIMD static void count_batch(const kl_judge *judge, const kl_block *differences, size_t lanes,
+                                tally *sum)
 {
+    const kl_block used = kl_block_first(lanes);
     kl_block any = {0};
     for (size_t i = 0; i < judge->locked->outputs.count; i++) {
-        const unsigned bits = kl_block_count(&wrong[i]);
+        const kl_block wrong = differences[i] & used;
+        const unsigned bits = kl_block_count(&wrong);
         sum->wrong_bits += bits;
         sum->wrong_locked_bits += judge->locked_outputs[i] ? bits : 0;
-        any |= wrong[i];
+        any |= wrong;
     }
     sum->wrong_patterns += kl_block_count(&any);
 }
@@ -110,7 +121,7 @@ static kl_status sample(kl_judge *judge, const kl_logic *logic, const kl_budget 
 
     kl_random states = kl_random_seeded(~judge->seed);
     tally sum = {0};
-    const size_t total = kl_judge_patterns(judge) / KL_LANES;
+    const size_t patterns = kl_judge_patterns(judge), total = kl_batches_for(patterns);
     size_t done = 0;
     while (done < total) {
         const size_t batches = KL_MIN(stride, total - done);
@@ -122,17 +133,19 @@ static kl_status sample(kl_judge *judge, const kl_logic *logic, const kl_budget 
             KL_TRY(kl_oracle_query(judge->oracle, inputs, answers, batches * KL_LANES, err));
         find_wrong_bits(&sim, &states, inputs, answers, batches, outputs, wrong);
         for (size_t batch = 0; batch < batches; batch++)
-            count_batch(judge, wrong + batch * sim.outputs, &sum);
+            count_batch(judge, wrong + batch * sim.outputs,
+                        KL_MIN(patterns - (done + batch) * KL_LANES, KL_LANES), &sum);
         done += batches;
     }
-    const double count = (double)(done * KL_LANES);
+    const double count = (double)patterns;
     *judgement = (kl_judgement){.equivalent = sum.wrong_bits ? KL_NO : KL_UNDECIDED,
                                 .error_rate = (double)sum.wrong_patterns / count,
                                 .hamming_distance =
                                     (double)sum.wrong_bits / count / (double)KL_MAX(sim.outputs, 1),
                                 .locked_distance = (double)sum.wrong_locked_bits / count /
                                                    (double)KL_MAX(judge->locked_output_count, 1),
-                                .patterns = done * KL_LANES};
+                                .patterns = patterns,
+                                .beyond_any_key = sum.wrong_bits > sum.wrong_locked_bits};
     return KL_OK;
 }
 

@@ -14,6 +14,7 @@ typedef struct {
     double hamming_distance; /* share of wrong output bits */
     double locked_distance;  /* the same over the outputs that a key input reaches */
     size_t patterns; /* fewer than KL_JUDGED_PATTERNS only where a slow oracle ran out of time */
+    bool beyond_any_key; /* an output that no key input reaches is wrong */
 } kl_judgement;
 
 /* Serves one thread at a time. */
@@ -26,7 +27,7 @@ typedef struct {
     bool *locked_outputs;
     size_t locked_output_count;
     kl_block *answers; /* a command's, kept so that it is asked once */
-    size_t answered_batches;
+    size_t answered;
 } kl_judge;
 
 #define KL_JUDGE(name) KL_AUTO(kl_judge_free) kl_judge name = {0}

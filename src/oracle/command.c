@@ -8,7 +8,9 @@
 
 #define NAME "--oracle-cmd"
 #define MAX_SILENCE_SECONDS 120.0
+/* Past the budget, a command may still be as slow as it has been, and a little slower. */
 #define GRACE_SECONDS 0.6
+#define GRACE_PER_SILENCE 5
 
 enum { POLL_MILLISECONDS = 20, SPARE_REPLY_BYTES = 1 << 16 };
 
@@ -137,11 +139,14 @@ static kl_status run_exchange(kl_oracle_command *command, exchange *x, kl_error 
         const size_t answered = x->answered;
         if (watch.revents & ~POLLOUT)
             KL_TRY(receive(command, x, err));
-        if (x->answered > answered)
+        if (x->answered > answered) {
+            command->longest_silence = KL_MAX(command->longest_silence, kl_now() - last_answer);
             last_answer = kl_now();
+        }
         const double silence = kl_now() - last_answer;
         const bool late = command->budget && kl_budget_spent(command->budget);
-        if (silence > (late ? GRACE_SECONDS : MAX_SILENCE_SECONDS))
+        if (silence > (late ? GRACE_SECONDS + GRACE_PER_SILENCE * command->longest_silence
+                            : MAX_SILENCE_SECONDS))
             return kl_fail_at(err, NAME, 0,
                               "gave no answer for %.1f s; it must print a line for each pattern "
                               "and flush at the empty line",

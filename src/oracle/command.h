@@ -12,6 +12,7 @@ typedef struct {
     kl_process process;
     int socket; /* its stdin and stdout; unlike a pipe, it can be written without SIGPIPE */
     const kl_budget *budget;
+    double longest_silence;
     size_t inputs, outputs;
     char *request, *reply;
     size_t reply_capacity, lines_read;

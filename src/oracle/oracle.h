@@ -25,7 +25,7 @@ void kl_oracle_free(kl_oracle *oracle);
 kl_status kl_oracle_query(kl_oracle *oracle, const kl_block *inputs, kl_block *outputs,
                           size_t patterns, kl_error *err);
 
-/* Once this budget is spent, a command gets only a moment more to answer. */
+/* Once this budget is spent, a command that falls silent is soon given up. */
 void kl_oracle_set_budget(kl_oracle *oracle, const kl_budget *budget);
 
 /* How many patterns, up to a batch, a command answers in about `seconds` or in little more than it

@@ -59,10 +59,9 @@ static kl_status share_mix(kl_worker *w, const uint32_t *shared, uint32_t *other
 {
     KL_TRY(kl_crossover(&w->board, other, budget, err));
     kl_move *moves = w->repair.moves;
-    size_t count = 0;
-    for (uint32_t point = 0; point < w->board.choices->points.count; point++)
-        if (w->board.picks[point] != shared[point])
-            moves[count++] = (kl_move){point, w->board.picks[point]};
+    const size_t count = kl_board_moves_to(&w->board, shared, moves);
+    for (size_t i = 0; i < count; i++)
+        moves[i].option = w->board.picks[moves[i].point];
     kl_ledger_play(w->ledger, &w->mark, &w->board, moves, count);
     return KL_OK;
 }
@@ -77,7 +76,8 @@ kl_status kl_worker_mix(kl_worker *w, uint32_t *picks, const kl_budget *budget, 
 }
 
 /* The last sweeps have no noise, so that what no pattern decides returns to the prior. */
-static void anneal_region(kl_worker *w, const bool *region, size_t sweeps, const kl_budget *budget)
+static void anneal_region(kl_worker *w, const bool *region, size_t sweeps, size_t quiet_sweeps,
+                          const kl_budget *budget)
 {
     const kl_choices *choices = w->board.choices;
     const float first = between(HOTTEST_WEIGHT, MILDEST_WEIGHT, kl_random_unit(&w->random));
@@ -88,7 +88,7 @@ static void anneal_region(kl_worker *w, const bool *region, size_t sweeps, const
         if (sweep && sweep % 2 == 0)
             kl_survey_take(&w->survey, &w->board);
         for (size_t cell = 0; cell < choices->cells.count; cell++)
-            w->survey.suspect[cell] = region[cell] && sweep + QUIET_SWEEPS < sweeps;
+            w->survey.suspect[cell] = region[cell] && sweep + quiet_sweeps < sweeps;
         for (uint32_t point = 0; point < choices->points.count && !out_of_time(budget, point);
              point++) {
             kl_move move;
@@ -118,18 +118,22 @@ static uint32_t pick_centre(kl_worker *w)
     return choices->points.at[centre].cell;
 }
 
+static size_t draw_surroundings(kl_worker *w, uint32_t cell, const uint32_t **cells)
+{
+    const float limit = between(SMALLEST_REGION, LARGEST_REGION, kl_random_unit(&w->random));
+    return kl_board_surroundings(&w->board, cell, (size_t)limit, cells);
+}
+
 /* The cones of all wrong outputs, or a part of them, which takes less time for a try. */
 static void pick_region(kl_worker *w, bool frontier, bool *region)
 {
     const size_t all = w->board.choices->cells.count;
-    const size_t limit =
-        (size_t)between(SMALLEST_REGION, LARGEST_REGION, kl_random_unit(&w->random));
     if (kl_random_unit(&w->random) < (frontier ? WHOLE_FRONTIER_CHANCE : WHOLE_CONE_CHANCE)) {
         memcpy(region, w->survey.suspect, all);
         return;
     }
     const uint32_t *cells;
-    const size_t count = kl_board_surroundings(&w->board, pick_centre(w), limit, &cells);
+    const size_t count = draw_surroundings(w, pick_centre(w), &cells);
     for (size_t i = 0; i < count; i++)
         region[cells[i]] = w->survey.suspect[cells[i]];
 }
@@ -150,11 +154,25 @@ kl_status kl_worker_reheat(kl_worker *w, bool frontier, const kl_budget *budget,
     kl_survey_take(&w->survey, &w->board);
     pick_region(w, frontier, region);
     /* Every fourth reheat is twice as long, every sixteenth four times, and so on. */
-    anneal_region(w, region, (size_t)SHORTEST_REHEAT << __builtin_ctzll(++w->reheats) / 2, budget);
+    anneal_region(w, region, (size_t)SHORTEST_REHEAT << __builtin_ctzll(++w->reheats) / 2,
+                  QUIET_SWEEPS, budget);
     kl_worker_unfocus(w);
     if (frontier)
         kl_board_widen(&w->board);
     kl_ledger_read(w->ledger, &w->mark, shared);
     memcpy(other, shared, choices->points.count * sizeof *other);
     return share_mix(w, shared, other, budget, err);
+}
+
+kl_status kl_worker_stray(kl_worker *w, uint32_t cell, const kl_budget *budget, kl_error *err)
+{
+    KL_SCRATCH(scratch);
+    bool *region = KL_NEW(&scratch, bool, w->board.choices->cells.count);
+    if (!region)
+        return kl_no_memory(err);
+    const uint32_t *cells;
+    for (size_t i = draw_surroundings(w, cell, &cells); i-- > 0;)
+        region[cells[i]] = true;
+    anneal_region(w, region, SHORTEST_REHEAT / 2, 0, budget);
+    return KL_OK;
 }

@@ -217,6 +217,15 @@ KL_SIMD static void score_touched(kl_board *board, kl_page *page)
         score_output(board, page, board->touched[i], true);
 }
 
+size_t kl_board_moves_to(const kl_board *board, const uint32_t *picks, kl_move *moves)
+{
+    size_t count = 0;
+    for (uint32_t point = 0; point < board->choices->points.count; point++)
+        if (board->picks[point] != picks[point])
+            moves[count++] = (kl_move){point, picks[point]};
+    return count;
+}
+
 void kl_board_play(kl_board *board, const kl_move *moves, size_t count)
 {
     for (size_t i = 0; i < count; i++)

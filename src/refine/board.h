@@ -91,6 +91,9 @@ void kl_board_undo(kl_board *board, kl_page *page);
  * until the next trial. */
 size_t kl_board_surroundings(kl_board *board, uint32_t cell, size_t limit, const uint32_t **cells);
 
+/* Lists the moves that lead to `picks`, and returns their count. */
+size_t kl_board_moves_to(const kl_board *board, const uint32_t *picks, kl_move *moves);
+
 /* Makes the moves on all pages. */
 void kl_board_play(kl_board *board, const kl_move *moves, size_t count);
 

@@ -3,8 +3,6 @@
 #include <math.h>
 #include <string.h>
 
-#include "logic/logic.h"
-
 /* However sure the prior is, the oracle's answers must be able to overrule it. */
 #define LEAST_PROBABILITY 1e-3F
 
@@ -202,4 +200,29 @@ void kl_choices_to_key(const kl_choices *choices, const uint32_t *picks, uint8_t
             key[bit] = (uint8_t)(picks[point] - choices->points.at[point].first);
             point++;
         }
+}
+
+void kl_choices_instantiate(const kl_choices *choices, const kl_cell *cells, kl_aig *aig,
+                            kl_lit *map)
+{
+    kl_aig_start(aig, choices->inputs);
+    for (uint32_t cell = 0; cell < choices->cells.count && !aig->pool.failed; cell++)
+        map[cell] = cell < kl_choices_first_gate(choices) ? kl_lit_of(cell)
+                                                          : kl_cell_build(aig, cells[cell], map);
+}
+
+kl_status kl_choices_logic(const kl_choices *choices, const kl_cell *cells, kl_logic *logic,
+                           kl_error *err)
+{
+    KL_SCRATCH(scratch);
+    KL_AIG(aig);
+    kl_lit *map = KL_NEW(&scratch, kl_lit, choices->cells.count),
+           *outputs = KL_NEW(&scratch, kl_lit, choices->outputs.count);
+    if (scratch.failed)
+        return kl_no_memory(err);
+    kl_choices_instantiate(choices, cells, &aig, map);
+    for (size_t i = 0; i < choices->outputs.count; i++)
+        outputs[i] = kl_lit_mapped(map, choices->outputs.at[i]);
+    logic->inputs = choices->inputs;
+    return kl_logic_extract(&aig, outputs, choices->outputs.count, logic, err);
 }

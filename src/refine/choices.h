@@ -3,7 +3,7 @@
 #ifndef KL_REFINE_CHOICES_H
 #define KL_REFINE_CHOICES_H
 
-#include "logic/aig.h"
+#include "logic/logic.h"
 #include "sites/sites.h"
 
 /* `select ? high : low`, on literals of lower cells. Cell 0 is false, and the inputs follow. */
@@ -41,6 +41,13 @@ void kl_choices_free(kl_choices *choices);
 /* Between a key and `picks`, which holds for each point its place in `options`. */
 void kl_choices_from_key(const kl_choices *choices, const uint8_t *key, uint32_t *picks);
 void kl_choices_to_key(const kl_choices *choices, const uint32_t *picks, uint8_t *key);
+
+/* Builds the circuit of `cells` in `aig`, which must be empty, and sets `map` to each cell's
+ * literal. */
+void kl_choices_instantiate(const kl_choices *choices, const kl_cell *cells, kl_aig *aig,
+                            kl_lit *map);
+kl_status kl_choices_logic(const kl_choices *choices, const kl_cell *cells, kl_logic *logic,
+                           kl_error *err);
 
 static inline uint32_t kl_choices_first_gate(const kl_choices *choices)
 {

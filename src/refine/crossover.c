@@ -106,10 +106,7 @@ kl_status kl_crossover(kl_board *board, uint32_t *other, const kl_budget *budget
                output_loss(board)};
     if (scratch.failed)
         return kl_no_memory(err);
-    size_t count = 0;
-    for (uint32_t point = 0; point < points; point++)
-        if (other[point] != board->picks[point])
-            m.moves[count++].point = point;
+    size_t count = kl_board_moves_to(board, other, m.moves);
     exchange_if_better(&m, count);
     for (size_t pass = 0; pass < KL_COUNT(radii); pass++) {
         form_groups(&m, radii[pass]);

@@ -17,6 +17,7 @@ enum {
     MAX_KEPT_BATCHES = 64,
     MIN_KEPT_BATCHES = 4,
     MAX_WORKERS = 16,
+    CONTESTS = 64,
     SWEEPS = 200,
     SWEEPS_PER_CHECK = 8,
 };
@@ -55,7 +56,7 @@ static kl_status make_checks(team *t, kl_error *err)
     t->checks = KL_NEW(&t->pool, kl_block, CHECK_BATCHES * stride);
     if (!t->checks)
         return kl_no_memory(err);
-    for (size_t i = 0; i < CHECK_BATCHES; i++) {
+    for (size_t i = 0; i < CHECK_BATCHES && !kl_budget_spent(&t->budget); i++) {
         kl_block *inputs = t->checks + i * stride;
         const size_t patterns = kl_allowance_suggest(&t->ledger.allowance, CHECK_SECONDS);
         kl_blocks_random(&random, inputs, choices->inputs);
@@ -123,50 +124,80 @@ static step next_step(const kl_worker *w, double spent[STEP_COUNT])
     return best;
 }
 
-/* Ends a pass of separation. Once every worker has made a whole one on the present state, and found
- * no error, the search has nothing left to try. */
-static void end_pass(team *t, kl_worker *w, uint64_t began_at)
+/* How far a worker is from having nothing left to try. */
+typedef struct {
+    uint64_t pass_began_at; /* the count of moves when its pass of separation began */
+    uint64_t quiet_at;      /* 1 plus the count at which a whole pass has found no error */
+    size_t contests;        /* since then */
+} standing;
+
+static bool is_quiet(const kl_worker *w, const standing *s)
 {
-    const bool unchanged = began_at == w->mark.moves;
-    t->idle_at[omp_get_thread_num()] = unchanged && !w->board.total_errors ? began_at + 1 : 0;
-    bool all_idle = true;
+    return s->quiet_at == w->mark.moves + 1 && !w->board.total_errors;
+}
+
+static kl_status separate(kl_worker *w, standing *s, const kl_budget *slice, kl_error *err)
+{
+    if (!w->next_to_separate && s->pass_began_at != w->mark.moves) {
+        memset(w->standings, KL_OPTION_OPEN, w->board.choices->options.count);
+        s->pass_began_at = w->mark.moves;
+    }
+    KL_TRY(kl_worker_separate(w, slice, err));
+    if (w->next_to_separate == w->points.count) {
+        w->next_to_separate = s->contests = 0;
+        s->quiet_at = s->pass_began_at + 1;
+    }
+    return KL_OK;
+}
+
+/* The search ends once every worker has contested the present state enough. Where a judge listens,
+ * it will stop the search when the key is right, so only a lack of rivals ends it. */
+static kl_status contest(team *t, kl_worker *w, standing *s, kl_error *err)
+{
+    bool possible;
+    KL_TRY(kl_worker_contest(w, &t->budget, &possible, err));
+    if (possible && (++s->contests < CONTESTS || t->search->offer))
+        return KL_OK;
+    t->idle_at[omp_get_thread_num()] = s->quiet_at;
+    bool all_idle = w->mark.kept == t->ledger.kept_count && !w->board.total_errors;
     for (int i = 0; i < omp_get_num_threads(); i++)
         all_idle &= t->idle_at[i] == t->ledger.move_count + 1;
-    if (all_idle && w->mark.kept == t->ledger.kept_count)
+    if (all_idle)
         t->stop = true;
-    w->next_to_separate = 0;
-    if (!unchanged)
-        memset(w->standings, KL_OPTION_OPEN, w->board.choices->options.count);
+    return KL_OK;
+}
+
+static kl_status take_step(team *t, kl_worker *w, step now, standing *s, const kl_budget *slice,
+                           kl_error *err)
+{
+    if (now == REHEAT || now == FRONTIER)
+        return kl_worker_reheat(w, now == FRONTIER, &t->budget, err);
+    if (now == MINE)
+        return kl_worker_mine(w, slice, err);
+    if (now == SEPARATE)
+        return is_quiet(w, s) ? contest(t, w, s, err) : separate(w, s, slice, err);
+    kl_worker_sweep(w, 1, &t->budget);
+    return kl_worker_mend(w, slice, err);
 }
 
 static kl_status finish(team *t, kl_worker *w, kl_error *err)
 {
     double spent[STEP_COUNT] = {0};
-    uint64_t pass_began_at = 0, checked_at = UINT64_MAX;
-    while (!kl_budget_spent(&t->budget)) {
+    standing s = {0};
+    for (uint64_t checked_at = UINT64_MAX; !kl_budget_spent(&t->budget);) {
         const double start = kl_now();
         KL_TRY(kl_worker_catch_up(w, err));
         const kl_budget slice = kl_budget_part(
             &t->budget, fmax(SLICE_PER_SURVEY * (kl_now() - start), LEAST_SLICE_SECONDS));
         const step now = next_step(w, spent);
-        if (now == REHEAT || now == FRONTIER) {
-            KL_TRY(kl_worker_reheat(w, now == FRONTIER, &t->budget, err));
-        } else if (now == MEND) {
-            kl_worker_sweep(w, 1, &t->budget);
-            KL_TRY(kl_worker_mend(w, &slice, err));
-        } else if (now == MINE) {
-            KL_TRY(kl_worker_mine(w, &slice, err));
-        } else {
-            pass_began_at = w->next_to_separate ? pass_began_at : w->mark.moves;
-            KL_TRY(kl_worker_separate(w, &slice, err));
-            if (w->next_to_separate == w->points.count)
-                end_pass(t, w, pass_began_at);
-        }
+        KL_TRY(take_step(t, w, now, &s, &slice, err));
         if (checked_at != w->mark.moves)
             keep_if_best(t, w);
         checked_at = w->mark.moves;
         spent[now] += kl_now() - start;
     }
+    if (omp_get_thread_num() == 0)
+        t->search->settled = t->stop || is_quiet(w, &s);
     return KL_OK;
 }
 
@@ -220,7 +251,6 @@ kl_status kl_search_run(kl_search *search, const kl_budget *budget, kl_error *er
 
     search->allowance = t.ledger.allowance;
     search->moves = t.ledger.move_count;
-    search->settled = t.stop;
     if (t.status != KL_OK)
         *err = t.error;
     return t.status;

@@ -29,12 +29,9 @@ void kl_separator_load(kl_separator *s, const kl_board *board)
 {
     const kl_choices *choices = board->choices;
     kl_separator_free(s);
-    kl_aig_start(&s->aig, choices->inputs);
     memcpy(s->cells, board->cells, choices->cells.count * sizeof(kl_cell));
-    for (uint32_t cell = 0; cell < choices->cells.count; cell++)
-        s->copy[cell] = s->base[cell] = cell < kl_choices_first_gate(choices)
-                                            ? kl_lit_of(cell)
-                                            : kl_cell_build(&s->aig, s->cells[cell], s->base);
+    kl_choices_instantiate(choices, s->cells, &s->aig, s->base);
+    memcpy(s->copy, s->base, choices->cells.count * sizeof(kl_lit));
     s->calls = 0;
 }
 

@@ -56,6 +56,10 @@ void kl_worker_sweep(kl_worker *worker, double progress, const kl_budget *budget
 kl_status kl_worker_reheat(kl_worker *worker, bool frontier, const kl_budget *budget,
                            kl_error *err);
 
+/* Moves the board, and not the shared state, to another that fits the patterns if it can. The
+ * changes lie around `cell`. */
+kl_status kl_worker_stray(kl_worker *worker, uint32_t cell, const kl_budget *budget, kl_error *err);
+
 /* Mixes the shared state with `picks`, which is overwritten. */
 kl_status kl_worker_mix(kl_worker *worker, uint32_t *picks, const kl_budget *budget, kl_error *err);
 
@@ -81,5 +85,11 @@ kl_status kl_worker_flush(kl_worker *worker, kl_error *err);
 
 /* Has the solver find patterns for the options that are left, from `next_to_separate` on. */
 kl_status kl_worker_separate(kl_worker *worker, const kl_budget *slice, kl_error *err);
+
+/* Several wrong points can hide each other from every single change, as in a comparator that never
+ * fires. This draws another likely state that fits, and keeps a pattern that tells the two apart.
+ * `*possible` is false where every option is told apart already. */
+kl_status kl_worker_contest(kl_worker *worker, const kl_budget *budget, bool *possible,
+                            kl_error *err);
 
 #endif

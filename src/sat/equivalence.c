@@ -130,7 +130,7 @@ static kl_answer can_differ(sweep *s, kl_lit a, kl_lit b, int conflicts)
         kl_solver_assume(&s->solver, a ^ flip);
         answer = kl_solver_possible(&s->solver, b ^ flip ^ 1, conflicts);
     }
-    s->pool.failed |= s->solver.pool.failed;
+    s->pool.failed |= kl_solver_failed(&s->solver);
     if (answer == KL_YES)
         learn_from_model(s);
     return answer;

@@ -1,7 +1,8 @@
 #include "sat/solver.h"
 
-#include <ccadical.h>
 #include <string.h>
+
+#include "sat/guard.h"
 
 enum { SATISFIABLE = 10, UNSATISFIABLE = 20, MAX_AND_WIDTH = 32 };
 
@@ -13,7 +14,10 @@ static int budget_spent(void *budget)
 void kl_solver_start(kl_solver *solver, const kl_aig *aig, const kl_budget *budget)
 {
     kl_solver_free(solver);
-    *solver = (kl_solver){.cadical = ccadical_init(), .aig = aig, .budget = budget};
+    *solver = (kl_solver){.aig = aig, .budget = budget};
+    solver->cadical = kl_guarded_init(&solver->broken);
+    if (solver->broken)
+        return;
     ccadical_set_option(solver->cadical, "quiet", 1);
     /* Both cost a pass over all clauses, or a system call, in each of our many short calls. */
     ccadical_set_option(solver->cadical, "lucky", 0);
@@ -26,20 +30,20 @@ void kl_solver_start(kl_solver *solver, const kl_aig *aig, const kl_budget *budg
 
 void kl_solver_free(kl_solver *solver)
 {
-    if (solver->cadical)
+    if (solver->cadical && !solver->broken)
         ccadical_release(solver->cadical);
     kl_pool_free(&solver->pool);
     *solver = (kl_solver){0};
 }
 
-static bool failed(const kl_solver *solver)
+bool kl_solver_failed(const kl_solver *solver)
 {
-    return solver->pool.failed || solver->aig->pool.failed;
+    return solver->broken || solver->pool.failed || solver->aig->pool.failed;
 }
 
 kl_status kl_solver_status(const kl_solver *solver, kl_error *err)
 {
-    return failed(solver) ? kl_no_memory(err) : KL_OK;
+    return kl_solver_failed(solver) ? kl_no_memory(err) : KL_OK;
 }
 
 /* 0 for a node that is not encoded. */
@@ -52,12 +56,12 @@ static int literal(const kl_solver *solver, kl_lit lit)
 
 static void add(kl_solver *solver, int a, int b, int c)
 {
-    ccadical_add(solver->cadical, a);
+    kl_guarded_add(solver->cadical, a, &solver->broken);
     if (b)
-        ccadical_add(solver->cadical, b);
+        kl_guarded_add(solver->cadical, b, &solver->broken);
     if (c)
-        ccadical_add(solver->cadical, c);
-    ccadical_add(solver->cadical, 0);
+        kl_guarded_add(solver->cadical, c, &solver->broken);
+    kl_guarded_add(solver->cadical, 0, &solver->broken);
 }
 
 /* The node's inputs. A tree of ANDs that nothing else reads becomes one wide AND. */
@@ -88,7 +92,7 @@ static void add_definition(kl_solver *solver, kl_node_kind kind, int y)
         for (size_t i = 0; i < leaves->count; i++)
             add(solver, -y, literal(solver, leaves->at[i]), 0);
         for (size_t i = 0; i < leaves->count; i++)
-            ccadical_add(solver->cadical, -literal(solver, leaves->at[i]));
+            kl_guarded_add(solver->cadical, -literal(solver, leaves->at[i]), &solver->broken);
         add(solver, y, 0, 0);
         return;
     }
@@ -108,7 +112,8 @@ static void encode(kl_solver *solver, kl_lit root)
 {
     kl_pool *pool = &solver->pool;
     const size_t known = solver->variables.count, nodes = solver->aig->nodes.count;
-    if (failed(solver) || literal(solver, root) || !KL_RESERVE(pool, solver->variables, nodes) ||
+    if (kl_solver_failed(solver) || literal(solver, root) ||
+        !KL_RESERVE(pool, solver->variables, nodes) ||
         !KL_RESERVE(pool, solver->leaves, MAX_AND_WIDTH))
         return;
     memset(solver->variables.at + known, 0, (nodes - known) * sizeof(int));
@@ -137,21 +142,12 @@ static void encode(kl_solver *solver, kl_lit root)
     }
 }
 
-static void add_literals(kl_solver *solver, const kl_lit *lits, size_t count,
-                         void (*take)(CCaDiCaL *, int))
+void kl_solver_clause(kl_solver *solver, const kl_lit *lits, size_t count)
 {
     for (size_t i = 0; i < count; i++)
         encode(solver, lits[i]);
-    if (failed(solver))
-        return;
-    for (size_t i = 0; i < count; i++)
-        take(solver->cadical, literal(solver, lits[i]));
-    take(solver->cadical, 0);
-}
-
-void kl_solver_clause(kl_solver *solver, const kl_lit *lits, size_t count)
-{
-    add_literals(solver, lits, count, ccadical_add);
+    for (size_t i = 0; i <= count && !kl_solver_failed(solver); i++)
+        kl_guarded_add(solver->cadical, i < count ? literal(solver, lits[i]) : 0, &solver->broken);
 }
 
 void kl_solver_require(kl_solver *solver, kl_lit lit)
@@ -166,20 +162,14 @@ void kl_solver_assume(kl_solver *solver, kl_lit lit)
     KL_PUSH(&solver->pool, solver->assumptions, literal(solver, lit));
 }
 
-void kl_solver_assume_clause(kl_solver *solver, const kl_lit *lits, size_t count)
-{
-    add_literals(solver, lits, count, ccadical_constrain);
-}
-
 kl_answer kl_solver_solve(kl_solver *solver, int conflicts)
 {
-    if (failed(solver))
+    if (kl_solver_failed(solver))
         return KL_UNDECIDED;
     for (size_t i = 0; i < solver->assumptions.count; i++)
-        ccadical_assume(solver->cadical, solver->assumptions.at[i]);
+        kl_guarded_assume(solver->cadical, solver->assumptions.at[i], &solver->broken);
     solver->assumptions.count = 0;
-    ccadical_limit(solver->cadical, "conflicts", conflicts);
-    const int outcome = ccadical_solve(solver->cadical);
+    const int outcome = kl_guarded_solve(solver->cadical, conflicts, &solver->broken);
     return outcome == SATISFIABLE ? KL_YES : outcome == UNSATISFIABLE ? KL_NO : KL_UNDECIDED;
 }
 
@@ -217,6 +207,6 @@ bool kl_solver_blames(const kl_solver *solver, kl_lit lit)
 kl_lit kl_solver_settled(const kl_solver *solver, kl_lit lit)
 {
     const int known = literal(solver, lit);
-    const int value = known ? ccadical_fixed(solver->cadical, known) : 0;
+    const int value = known && !solver->broken ? ccadical_fixed(solver->cadical, known) : 0;
     return value ? (kl_lit)(value > 0) : lit;
 }

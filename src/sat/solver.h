@@ -16,6 +16,7 @@ enum { KL_NO_LIMIT = -1 };
 typedef struct {
     kl_pool pool;
     struct CCaDiCaL *cadical;
+    bool broken;
     const kl_aig *aig;
     const kl_budget *budget;
     KL_VECTOR(int) variables; /* by node; 0 until encoded */
@@ -31,15 +32,14 @@ void kl_solver_start(kl_solver *solver, const kl_aig *aig, const kl_budget *budg
 void kl_solver_free(kl_solver *solver);
 
 /* Reports memory that ran out in the solver or its graph; answers were KL_UNDECIDED since. */
+bool kl_solver_failed(const kl_solver *solver);
 kl_status kl_solver_status(const kl_solver *solver, kl_error *err);
 
 void kl_solver_clause(kl_solver *solver, const kl_lit *lits, size_t count);
 void kl_solver_require(kl_solver *solver, kl_lit lit);
 
-/* These hold for the next kl_solver_solve alone, which takes one such clause at most. Add that
- * clause last. */
+/* Holds for the next kl_solver_solve alone. */
 void kl_solver_assume(kl_solver *solver, kl_lit lit);
-void kl_solver_assume_clause(kl_solver *solver, const kl_lit *lits, size_t count);
 
 /* Whether the clauses and assumptions can be satisfied, within a number of conflicts. */
 kl_answer kl_solver_solve(kl_solver *solver, int conflicts);
