@@ -15,6 +15,7 @@
 static int write_circuits(void **state)
 {
     (void)state;
+    write_scratch("stranger.bench", PORTS "y = OR(a, c)\nz = XOR(b, c)\n");
     write_scratch("o.bench", PORTS "y = AND(a, b)\nz = XOR(b, c)\n");
     write_scratch("l.bench", "# key=00\n" PORTS KEYS "t = NAND(a, b)\ny = XOR(t, keyinput1)\n"
                              "u = MUX(keyinput0, b, a)\nz = XOR(u, c)\n");
