@@ -56,11 +56,11 @@ def label(error_rate: float) -> str:
     return "unsafe" if error_rate < 0.3 else "safe" if error_rate >= 1 else "semi-safe"
 
 
-def error_rate(found: Any) -> float:
+def error_rate(found: dict[str, Any]) -> float:
     return 1 if found["error_rate"] is None else float(found["error_rate"])
 
 
-def explain(lock: str, attack: str, found: Any, theirs: float) -> str:
+def explain(lock: str, attack: str, found: dict[str, Any], theirs: float) -> str:
     """Why our cell and the paper's fall under different labels."""
     if error_rate(found) > theirs:
         if found["outcome"] == "timeout":
@@ -82,7 +82,8 @@ def locked_file(circuit: str, lock: str, original: Path, folder: Path) -> Path:
     if isinstance(source, str):
         return DATA / "locked" / source.format(circuit)
     locked, (scheme, bits) = folder / "locked.bench", source
-    keylens("lock", original, "--scheme", scheme, "--bits", bits[circuit], "--seed", 1, "-o", locked)
+    size = bits[circuit]
+    keylens("lock", original, "--scheme", scheme, "--bits", size, "--seed", 1, "-o", locked)
     return locked
 
 

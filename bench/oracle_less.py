@@ -1,4 +1,4 @@
-"""Key accuracy of scope, sweep and redundancy, with no oracle, on fresh locks of mapped circuits."""
+"""Key accuracy of scope, sweep and redundancy, with no oracle, on fresh locks of b14 and b15."""
 
 import tempfile
 from pathlib import Path

@@ -69,6 +69,14 @@ TEST(a_second_lock_extends_the_key)
                 "keylens verify three.bench --oracle c.bench --key @three.bench.key");
 }
 
+TEST(new_key_inputs_take_the_key_prefix)
+{
+    assert_runs("keylens lock c.bench --scheme xor --bits 4 -o p.bench --key-prefix secret && "
+                "keylens lock p.bench --scheme mux --bits 4 -o q.v --key-prefix secret && "
+                "keylens verify q.v --oracle c.bench --key @q.v.key --key-prefix secret");
+    assert_contains(read_whole(scratch_path("q.v")), "secret7");
+}
+
 TEST(a_failure_leaves_all_files_as_they_were)
 {
     assert_runs("keylens lock c.bench --scheme xor --bits 8 -o old.bench; cp c.bench in.bench.key");
@@ -103,6 +111,7 @@ int main(void)
         cmocka_unit_test(the_key_goes_to_a_private_file_and_nowhere_else),
         cmocka_unit_test(only_a_seed_repeats_a_lock),
         cmocka_unit_test(a_second_lock_extends_the_key),
+        cmocka_unit_test(new_key_inputs_take_the_key_prefix),
         cmocka_unit_test(a_failure_leaves_all_files_as_they_were),
         cmocka_unit_test(an_option_of_another_scheme_gets_a_note),
     };

@@ -1,7 +1,7 @@
 /* The removal, structural and exhaustive attacks. */
 #include <string.h>
 
-#include "support/check.h"
+#include "support/netlists.h"
 #include "support/specimens.h"
 
 enum { INPUTS = 64, BITS = 64 };
@@ -33,6 +33,20 @@ TEST(structural_finds_each_key_also_after_resynthesis)
                       (kl_lock_params){.bits = BITS, .resynthesize = i % 2}, i, &locked);
         assert_falls(&original, &locked.netlist, true, point_functions[i / 2]);
     }
+}
+
+TEST(structural_sees_through_cells_that_hide_the_xor_gates)
+{
+    KL_NETLIST(original);
+    KL_LOCKED(locked);
+    KL_NETLIST(mapped);
+    specimen_build(SPECIMEN_SORTER, INPUTS, &original);
+    specimen_lock(&original, NULL, "ttlock", (kl_lock_params){.bits = BITS}, 1, &locked);
+    assert_ok(kl_netlist_write(&locked.netlist, NULL, scratch_path("gates.blif"), &err));
+    assert_runs("%s -s -q 'read gates.blif; strash; dc2; if -K 6; write cells.blif'", ABC_PROGRAM);
+    assert_ok(kl_netlist_read(scratch_path("cells.blif"), NULL, &mapped, &err));
+    assert_true(mapped.tables.count > 0);
+    assert_falls(&original, &mapped, true, "six-input tables");
 }
 
 TEST(structural_handles_all_distances_and_several_patterns)
@@ -184,6 +198,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(structural_finds_each_key_also_after_resynthesis),
+        cmocka_unit_test(structural_sees_through_cells_that_hide_the_xor_gates),
         cmocka_unit_test(structural_handles_all_distances_and_several_patterns),
         cmocka_unit_test(structural_opens_compound_locks),
         cmocka_unit_test(removal_is_exact_unless_patterns_were_stripped),

@@ -1,6 +1,8 @@
 #include "sim/probe.h"
 
-kl_status kl_probe_build(const kl_netlist *netlist, kl_probe *probe, kl_error *err)
+#include "netlist/lower.h"
+
+static kl_status build(const kl_netlist *netlist, kl_probe *probe, kl_error *err)
 {
     kl_logic *logic = &probe->logic;
     kl_pool *pool = &logic->aig.pool;
@@ -22,6 +24,21 @@ kl_status kl_probe_build(const kl_netlist *netlist, kl_probe *probe, kl_error *e
     for (size_t i = 0; i < netlist->outputs.count; i++)
         KL_PUSH(pool, logic->outputs, lits[netlist->outputs.at[i]]);
     return pool->failed ? kl_no_memory(err) : KL_OK;
+}
+
+/* A cell such as OAI21 shows its ANDs and ORs as a sum of products, but not as a table. */
+kl_status kl_probe_build(const kl_netlist *netlist, kl_probe *probe, kl_error *err)
+{
+    if (!netlist->tables.count)
+        return build(netlist, probe, err);
+    KL_NETLIST(plain);
+    KL_TRY(kl_netlist_copy(netlist, &plain, err));
+    kl_lowering lowering = {.netlist = &plain};
+    for (kl_net net = 0; net < plain.gates.count; net++)
+        if (plain.gates.at[net].kind == KL_LUT)
+            kl_lower_table(&lowering, net);
+    KL_TRY(kl_netlist_finish(&plain, err));
+    return build(&plain, probe, err);
 }
 
 void kl_probe_free(kl_probe *probe)

@@ -156,6 +156,26 @@ static kl_status read_earlier_key(cli_args *args, const kl_netlist *original, co
     return kl_key_read(beside, original->keys.count, &args->pool, key, err);
 }
 
+/* With --key-prefix, a new key input that lacks the prefix would be read back as data. */
+static kl_status apply_key_prefix(cli_args *args, kl_locked *locked, kl_error *err)
+{
+    const char *prefix = cli_text(args, "key-prefix");
+    kl_netlist *netlist = &locked->netlist;
+    size_t number = netlist->keys.count - locked->added_bits;
+    for (size_t bit = number; prefix && bit < netlist->keys.count; bit++) {
+        const char *name = kl_net_name(netlist, netlist->keys.at[bit]);
+        if (strncmp(name, prefix, strlen(prefix)) == 0)
+            continue;
+        do
+            name = kl_pool_printf(&args->pool, "%s%zu", prefix, number++);
+        while (name && kl_names_find(&netlist->names, name, strlen(name)) != KL_NONE);
+        if (!name)
+            return kl_no_memory(err);
+        kl_netlist_set_name(netlist, netlist->keys.at[bit], name);
+    }
+    return kl_netlist_finish(netlist, err);
+}
+
 /* Both files are complete before either lands, and the key lands first: a netlist without its key
  * is worthless. */
 static kl_status write_files(cli_args *args, const kl_locked *locked, const char *key_path,
@@ -212,6 +232,7 @@ static kl_status run(cli_args *args, kl_error *err)
         cli_flag(args, "seed") ? kl_random_seeded(cli_seed(args, 0)) : kl_random_system();
     KL_LOCKED(locked);
     KL_TRY(kl_lock_run(lock, &original, earlier_key, &params, &random, &budget, &locked, err));
+    KL_TRY(apply_key_prefix(args, &locked, err));
     KL_TRY(write_files(args, &locked, key_path, err));
     return print_result(args, lock, &locked, key_path, err);
 }
