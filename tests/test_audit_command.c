@@ -154,6 +154,9 @@ TEST(flip_flops_pair_by_any_of_their_names)
     const run_result result = run_shell("keylens audit seql.bench --oracle seq.bench");
     assert_contains(result.out, "\nkey=1\n");
     assert_contains(result.err, "full scan");
+    write_scratch("taken.bench", "INPUT(a)\nINPUT(keyinput0)\nOUTPUT(y)\nq = DFF(y)\nr = DFF(a)\np "
+                                 "= XOR(r, keyinput0)\ny = NOR(p, q)\n");
+    assert_runs("keylens verify taken.bench --oracle seq.bench --key 0");
     assert_fails(run_shell("sed s/alias/other/ seql.bench >other.bench && keylens audit "
                            "other.bench --oracle seq.bench"),
                  2, "flip-flop 'other'");

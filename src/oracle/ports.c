@@ -6,7 +6,7 @@
 #include "base/file.h"
 #include "netlist/graph.h"
 
-enum { NAMES_SHOWN = 5 };
+enum { NAMES_SHOWN = 5, MAX_BUFFERS = 64 };
 
 typedef struct {
     size_t count;
@@ -51,13 +51,25 @@ static uint32_t original_name(const pairing *p, const char *name, size_t cut)
     return name ? kl_names_find(&p->original->names, name, strlen(name) - cut) : KL_NONE;
 }
 
+/* What a buffer or an XOR key gate passes on; KL_NONE for any other net. */
+static kl_net passed_on(const kl_netlist *netlist, kl_net net)
+{
+    const kl_gate *gate = &netlist->gates.at[net];
+    if (gate->kind == KL_BUF)
+        return kl_fanins(netlist, net)[0];
+    for (uint32_t pin = 0;
+         (gate->kind == KL_XOR || gate->kind == KL_XNOR) && gate->width == 2 && pin < 2; pin++)
+        if (netlist->gates.at[kl_fanins(netlist, net)[pin]].kind == KL_KEY)
+            return kl_fanins(netlist, net)[!pin];
+    return KL_NONE;
+}
+
 /* The net that `net` merely repeats. */
 static kl_net behind_buffers(const kl_netlist *netlist, kl_net net)
 {
-    for (size_t steps = 0;
-         net != KL_NONE && netlist->gates.at[net].kind == KL_BUF && steps < netlist->gates.count;
+    for (int steps = 0; net != KL_NONE && passed_on(netlist, net) != KL_NONE && steps < MAX_BUFFERS;
          steps++)
-        net = kl_fanins(netlist, net)[0];
+        net = passed_on(netlist, net);
     return net;
 }
 
@@ -122,7 +134,8 @@ static void pair_input(pairing *p, uint32_t locked_place, uint32_t original_plac
             (uint32_t)(original->outputs.count - (original->inputs.count - original_place));
 }
 
-/* A flip-flop often has several names, and each tool keeps another. */
+/* A flip-flop often has several names, and each tool keeps another. A key gate behind it
+ * may have taken its name, too. */
 static void pair_inputs(pairing *p)
 {
     const kl_netlist *locked = p->locked, *original = p->original;
