@@ -1,6 +1,5 @@
 """Random simulation on one thread beside ABC's `&sim`, at the block size that suits ABC best."""
 
-import shutil
 import tempfile
 from pathlib import Path
 
@@ -13,6 +12,7 @@ def abc_seconds(folder: Path, words: int) -> float:
     """ABC's words hold 32 patterns; the time to load the circuit is taken off."""
     load = "read circuit.bench; strash; &get"
     whole = abc(f"{load}; &sim -W {words} -F {PATTERNS // 32 // words} -T 1000", folder)
+    assert "Error" not in whole.output, whole.output
     return whole.cpu_seconds - abc(load, folder).cpu_seconds
 
 
@@ -23,7 +23,9 @@ def main() -> None:
         work = keylens("info", circuit).json["gates"] * PATTERNS / 1e9
         ours = min(run(BUILD / "bench_simulation", circuit, PATTERNS).json for _ in range(3))
         with tempfile.TemporaryDirectory() as folder:
-            shutil.copyfile(circuit, Path(folder, "circuit.bench"))
+            # `&sim` refuses a circuit with no flip-flop.
+            flop = "OUTPUT(spare_q)\nINPUT(spare_d)\nspare_q = DFF(spare_d)\n"
+            Path(folder, "circuit.bench").write_text(circuit.read_text() + flop)
             theirs = min(abc_seconds(Path(folder), words) for words in [8, 32, 128])
         print(
             f"{name}: keylens {work / ours:.0f}, ABC {work / theirs:.0f} G gate-patterns/s: "

@@ -13,7 +13,10 @@ static const kl_attack *const attacks[] = {KL_ATTACKS(ADDRESS) NULL};
 
 const kl_attack *kl_attack_at(size_t index)
 {
-    return index < KL_COUNT(attacks) ? attacks[index] : NULL;
+    const kl_attack *const *attack = attacks;
+    for (; *attack && index; index--)
+        attack++;
+    return *attack;
 }
 
 const kl_attack *kl_attack_find(const char *name)

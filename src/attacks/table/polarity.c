@@ -6,11 +6,13 @@
 
 #include "attacks/attack.h"
 #include "dip/bank.h"
+#include "netlist/graph.h"
 #include "sites/sites.h"
 
 enum {
-    CLASSES = KL_KIND_COUNT + 1, /* an inverter on an input has a class of its own */
-    MAX_TRIED_CLASSES = 10,      /* the largest; the rest are read as not inverted */
+    INPUT_INVERTER = KL_KIND_COUNT, /* the other classes are the kinds of gates */
+    CLASSES,
+    MAX_TRIED_CLASSES = 10, /* the largest; the rest are read as not inverted */
 };
 
 typedef struct {
@@ -20,21 +22,24 @@ typedef struct {
     unsigned tried_classes;
 } classes;
 
-static uint8_t driver_class(const kl_netlist *netlist, kl_net driver)
+/* An input has no gate to invert, so it gets an inverter, which is then its only reader. */
+static uint8_t driver_class(const kl_netlist *netlist, const kl_fanouts *fanouts, kl_net driver)
 {
     const kl_kind kind = netlist->gates.at[driver].kind;
-    const bool on_input =
-        kind == KL_NOT && !kl_is_gate(netlist->gates.at[kl_fanins(netlist, driver)[0]].kind);
-    return (uint8_t)(on_input ? KL_KIND_COUNT : kind);
+    if (kind != KL_NOT)
+        return (uint8_t)kind;
+    const kl_net source = kl_fanins(netlist, driver)[0];
+    const bool only_reader = fanouts->first[source + 1] - fanouts->first[source] == 1;
+    return only_reader && !kl_is_gate(netlist->gates.at[source].kind) ? INPUT_INVERTER : KL_NOT;
 }
 
-static void classify(const kl_netlist *netlist, classes *c)
+static void classify(const kl_netlist *netlist, const kl_fanouts *fanouts, classes *c)
 {
     size_t sizes[CLASSES] = {0};
     for (size_t site = 0; site < c->sites->sites.count; site++)
         if (c->sites->sites.at[site].kind == KL_SITE_POLARITY)
             sizes[c->class_of_site[site] =
-                      driver_class(netlist, kl_site_options(c->sites, site)->net)]++;
+                      driver_class(netlist, fanouts, kl_site_options(c->sites, site)->net)]++;
     for (; c->tried_classes < MAX_TRIED_CLASSES; c->tried_classes++) {
         size_t largest = 0;
         for (size_t i = 0; i < CLASSES; i++)
@@ -74,9 +79,10 @@ static kl_status run(const kl_problem *problem, const kl_budget *budget, kl_atta
     KL_SITES(sites);
     KL_TRY(kl_sites_lift(problem->locked, &sites, err));
     classes c = {.sites = &sites, .class_of_site = KL_NEW(&sites.pool, uint8_t, sites.sites.count)};
-    if (!c.class_of_site)
+    const kl_fanouts fanouts = kl_netlist_fanouts(problem->locked, &sites.pool);
+    if (sites.pool.failed)
         return kl_no_memory(err);
-    classify(problem->locked, &c);
+    classify(problem->locked, &fanouts, &c);
     if (!c.tried_classes)
         return kl_attack_conclude(result, KL_NOT_APPLICABLE, "there is no XOR key gate");
 
