@@ -212,7 +212,7 @@ static kl_status count_faults(window *w, const kl_budget *budget, size_t counts[
             counts[value] += kl_solver_possible(&solver, seen, CONFLICTS) == KL_NO;
         }
     }
-    return kl_solver_status(&solver, err);
+    return aig.pool.failed ? kl_no_memory(err) : kl_solver_status(&solver, err);
 }
 
 kl_status kl_window_count_untestable(const kl_windows *windows, size_t bit, size_t counts[2],

@@ -31,8 +31,9 @@ bool kl_budget_spent(const kl_budget *budget)
 
 double kl_budget_left(const kl_budget *budget)
 {
+    const double deadline = budget->deadline;
     for (const kl_budget *level = budget; level; level = level->parent)
         if (level->stop && atomic_load_explicit(level->stop, memory_order_relaxed))
             return 0;
-    return fmax(budget->deadline - kl_now(), 0);
+    return fmax(deadline - kl_now(), 0);
 }

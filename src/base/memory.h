@@ -55,7 +55,7 @@ static inline bool kl_pushed(bool pushed)
     return pushed;
 }
 
-#define KL_COUNT(array) (sizeof(array) / sizeof *(array))
+#define KL_COUNT(array) (sizeof(array) / sizeof(__typeof__(*(array))))
 #define KL_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define KL_MAX(a, b) ((a) > (b) ? (a) : (b))
 #define KL_SWAP(a, b)              \

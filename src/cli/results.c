@@ -38,11 +38,12 @@ json_t *cli_add_key(json_t *object, const kl_trial *trial, size_t key_bits)
 json_t *cli_add_trial(json_t *object, const kl_trial *trial, size_t key_bits)
 {
     const kl_attack_result *result = &trial->result;
-    json_int_t undecided = 0;
+    json_t *undecided = json_array();
     for (size_t bit = 0; result->has_key && bit < key_bits; bit++)
-        undecided += result->undecided[bit];
+        if (result->undecided[bit])
+            json_array_append_new(undecided, json_integer((json_int_t)bit));
     object = cli_add_fields(
-        object, json_pack("{sssssfsIsIsIsbso}", "attack", trial->attack->name, "outcome",
+        object, json_pack("{sssssfsIsIsosbso}", "attack", trial->attack->name, "outcome",
                           kl_outcome_name(result->outcome), "seconds", result->seconds, "queries",
                           (json_int_t)result->queries, "iterations", (json_int_t)result->iterations,
                           "undecided_bits", undecided, "keyless", trial->circuit_is_best, "note",

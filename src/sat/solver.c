@@ -38,7 +38,7 @@ void kl_solver_free(kl_solver *solver)
 
 bool kl_solver_failed(const kl_solver *solver)
 {
-    return solver->broken || solver->pool.failed || solver->aig->pool.failed;
+    return solver->broken || solver->pool.failed || (solver->aig && solver->aig->pool.failed);
 }
 
 kl_status kl_solver_status(const kl_solver *solver, kl_error *err)

@@ -6,7 +6,7 @@
 
 static const char *verdict_name(size_t index)
 {
-    return index < KL_VERDICT_COUNT ? kl_verdict_name(index) : NULL;
+    return index < KL_VERDICT_COUNT ? kl_verdict_name((kl_verdict)index) : NULL;
 }
 
 static const cli_option options[] = {
