@@ -10,8 +10,8 @@ from common import keylens, require_shared, tool
 from titan import baseline, mapped
 
 CIRCUITS = ["b14", "b15"]
-BITS = 256
-ATTACKS = ["random", "scope", "sweep", "redundancy", "gnn"]
+BITS = 512
+ATTACKS = ["random", "scope", "sweep", "redundancy", "gnn", "audit"]
 REWRITE = "XOR and XNOR swapped"
 LOCKS = [
     ["and-or"],
@@ -56,10 +56,13 @@ def key_accuracy(lock: list[str], folder: Path) -> list[str]:
         if REWRITE in lock:
             truth = swap_key_gates(locked, truth)
         for attack in ATTACKS:
-            found = keylens("attack", locked, "--attack", attack, "--threads", 1).json
-            decided = set(range(BITS)) - set(found["undecided_bits"]) if found["key"] else set()
+            command = ["audit"] if attack == "audit" else ["attack", "--attack", attack]
+            found = keylens(*command, locked, "--threads", 1).json
+            undecided = set(found.get("undecided_bits", []))
+            decided = set(range(BITS)) - undecided if found["key"] else set()
             right = sum(found["key"][bit] == truth[bit] for bit in decided)
-            results[attack].append(((right + (BITS - len(decided)) / 2) / BITS, len(decided) / BITS))
+            kpa = (right + (BITS - len(decided)) / 2) / BITS
+            results[attack].append((kpa, len(decided) / BITS))
     means = [map(statistics.mean, zip(*pairs, strict=True)) for pairs in results.values()]
     return [f"{kpa:.0%} ({decided:.0%})" for kpa, decided in means]
 

@@ -118,6 +118,15 @@ TEST(fail_on_sets_the_exit_code)
     assert_int_equal(strlen(field(blind.out, "key")), 4);
 }
 
+/* gnn abstains on AND and OR key gates, which the other attacks read. */
+TEST(with_no_oracle_the_attacks_fill_in_for_each_other)
+{
+    assert_runs("keylens lock " ALU " --scheme and-or --bits 40 --seed 1 -o inner.bench && "
+                "keylens lock inner.bench --scheme camo-gate --bits 3 --seed 1 -o both.bench && "
+                "keylens audit both.bench --key-out guess.key");
+    assert_true(strtol(assert_runs("cmp -l both.bench.key guess.key | wc -l"), NULL, 10) < 10);
+}
+
 TEST(a_lock_that_a_guess_opens_is_called_so)
 {
     assert_runs("keylens lock " ALU " --scheme sarlock --bits 24 --seed 1 -o weak.bench");
@@ -287,6 +296,7 @@ int main(void)
         cmocka_unit_test(verify_measures_a_wrong_key),
         cmocka_unit_test(verdicts_follow_the_thresholds),
         cmocka_unit_test(fail_on_sets_the_exit_code),
+        cmocka_unit_test(with_no_oracle_the_attacks_fill_in_for_each_other),
         cmocka_unit_test(a_lock_that_a_guess_opens_is_called_so),
         cmocka_unit_test(ports_pair_by_name_unless_told_otherwise),
         cmocka_unit_test(flip_flops_pair_by_any_of_their_names),

@@ -201,8 +201,8 @@ kl_status kl_audit_run(const kl_problem *problem, kl_judge *judge, const kl_audi
             pthread_join(j->thread, NULL);
     audit->seconds = kl_now() - s.start;
     audit->interrupted = budget->stop && *budget->stop;
-    kl_audit_conclude(audit, judge != NULL);
-    return status;
+    return status == KL_OK ? kl_audit_conclude(audit, kl_session_bits(&s), judge != NULL, err)
+                           : status;
 }
 
 void kl_audit_free(kl_audit *audit)

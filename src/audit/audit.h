@@ -20,6 +20,8 @@ typedef struct {
     size_t trial_count;
     const kl_trial *best;     /* NULL where nothing was recovered */
     const kl_trial *best_key; /* the best of those with a key */
+    /* That trial's key, or NULL. With no oracle, the other attacks fill in where it abstains. */
+    uint8_t *key;
     kl_verdict verdict, paper_verdict;
     char reason[512]; /* for the verdict, in plain words */
     double seconds;
@@ -41,6 +43,6 @@ kl_status kl_audit_run(const kl_problem *problem, kl_judge *judge, const kl_audi
 void kl_audit_free(kl_audit *audit);
 
 /* Picks the best results of the finished trials, and sets the verdict and its reason. */
-void kl_audit_conclude(kl_audit *audit, bool had_oracle);
+kl_status kl_audit_conclude(kl_audit *audit, size_t key_bits, bool had_oracle, kl_error *err);
 
 #endif

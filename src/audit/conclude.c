@@ -80,7 +80,7 @@ static void explain_no_verdict(kl_audit *audit, const kl_trial *crashed, bool ha
         snprintf(audit->reason, sizeof audit->reason, "%s", reason);
 }
 
-void kl_audit_conclude(kl_audit *audit, bool had_oracle)
+static void give_verdict(kl_audit *audit, bool had_oracle)
 {
     const kl_trial *crashed = NULL, *worst = NULL;
     bool searched = false;
@@ -116,4 +116,29 @@ void kl_audit_conclude(kl_audit *audit, bool had_oracle)
         audit->verdict = KL_UNJUDGED;
         explain_no_verdict(audit, crashed, had_oracle);
     }
+}
+
+/* Later attacks are the stronger ones, and overwrite the earlier. */
+static void fill_in_abstentions(kl_audit *audit, size_t key_bits)
+{
+    const bool *open = audit->best_key->result.undecided;
+    for (size_t i = 0; i < audit->trial_count; i++) {
+        const kl_attack_result *other = &audit->trials[i].result;
+        for (size_t bit = 0; other->has_key && bit < key_bits; bit++)
+            if (open[bit] && !other->undecided[bit])
+                audit->key[bit] = other->key[bit];
+    }
+}
+
+kl_status kl_audit_conclude(kl_audit *audit, size_t key_bits, bool had_oracle, kl_error *err)
+{
+    give_verdict(audit, had_oracle);
+    if (!audit->best_key)
+        return KL_OK;
+    audit->key = kl_pool_copy(&audit->pool, audit->best_key->result.key, key_bits, 1);
+    if (!audit->key)
+        return kl_no_memory(err);
+    if (!had_oracle)
+        fill_in_abstentions(audit, key_bits);
+    return KL_OK;
 }

@@ -30,20 +30,21 @@ static void show_progress(void *context, const char *running, const kl_judgement
         cli_progress(args, "%.0f s: %s", seconds, running);
 }
 
-static kl_status write_key(const char *path, const kl_trial *trial, size_t bits, kl_error *err)
+static kl_status write_key(const char *path, const uint8_t *key, size_t bits, kl_error *err)
 {
     KL_AUTO(kl_output_discard) kl_output out = {0};
-    KL_TRY(kl_key_print(trial->result.key, bits, path, &out, err));
+    KL_TRY(kl_key_print(key, bits, path, &out, err));
     return kl_output_commit(&out, err);
 }
 
 static kl_status write_circuit(cli_args *args, const char *path, const kl_netlist *locked,
-                               const kl_trial *trial, kl_error *err)
+                               const kl_audit *audit, kl_error *err)
 {
+    const kl_trial *trial = audit->best;
     if (trial->circuit_is_best || !trial->result.has_key)
         return cli_write_netlist(args, &trial->result.circuit, path, err);
     KL_NETLIST(unlocked);
-    KL_TRY(kl_netlist_apply_key(locked, trial->result.key, &unlocked, err));
+    KL_TRY(kl_netlist_apply_key(locked, audit->key, &unlocked, err));
     return cli_write_netlist(args, &unlocked, path, err);
 }
 
@@ -52,12 +53,12 @@ static kl_status write_files(cli_args *args, const kl_netlist *locked, const kl_
 {
     const char *key_path = cli_text(args, "key-out"),
                *circuit_path = cli_text(args, "recovered-out");
-    if (key_path && audit->best_key)
-        KL_TRY(write_key(key_path, audit->best_key, locked->keys.count, err));
+    if (key_path && audit->key)
+        KL_TRY(write_key(key_path, audit->key, locked->keys.count, err));
     else if (key_path)
         cli_note(args, "no key was found, so %s is not written", key_path);
     if (circuit_path && audit->best)
-        KL_TRY(write_circuit(args, circuit_path, locked, audit->best, err));
+        KL_TRY(write_circuit(args, circuit_path, locked, audit, err));
     else if (circuit_path)
         cli_note(args, "no circuit was recovered, so %s is not written", circuit_path);
     return KL_OK;

@@ -27,12 +27,11 @@ json_t *cli_add_judgement(json_t *object, const kl_judgement *judgement)
                                             (json_int_t)judgement->patterns));
 }
 
-json_t *cli_add_key(json_t *object, const kl_trial *trial, size_t key_bits)
+json_t *cli_add_key(json_t *object, const uint8_t *key, size_t key_bits)
 {
     KL_SCRATCH(scratch);
-    const char *key =
-        trial && trial->result.has_key ? kl_key_text(trial->result.key, key_bits, &scratch) : NULL;
-    return cli_add_fields(object, scratch.failed ? NULL : json_pack("{ss?}", "key", key));
+    const char *text = key ? kl_key_text(key, key_bits, &scratch) : NULL;
+    return cli_add_fields(object, scratch.failed ? NULL : json_pack("{ss?}", "key", text));
 }
 
 json_t *cli_add_trial(json_t *object, const kl_trial *trial, size_t key_bits)
@@ -48,7 +47,7 @@ json_t *cli_add_trial(json_t *object, const kl_trial *trial, size_t key_bits)
                           (json_int_t)result->queries, "iterations", (json_int_t)result->iterations,
                           "undecided_bits", undecided, "keyless", trial->circuit_is_best, "note",
                           *result->note ? cli_json_text(result->note) : json_null()));
-    return cli_add_judgement(cli_add_key(object, trial, key_bits),
+    return cli_add_judgement(cli_add_key(object, result->has_key ? result->key : NULL, key_bits),
                              trial->judged ? &trial->judgement : NULL);
 }
 
@@ -94,12 +93,12 @@ void cli_print_trials(const kl_audit *audit)
     }
 }
 
-void cli_print_key(const kl_trial *trial, size_t key_bits)
+void cli_print_key(const uint8_t *key, size_t key_bits)
 {
-    if (!trial || !trial->result.has_key)
+    if (!key)
         return;
     fputs("key=", stdout);
     for (size_t bit = 0; bit < key_bits; bit++)
-        putchar('0' + trial->result.key[bit]);
+        putchar('0' + key[bit]);
     putchar('\n');
 }

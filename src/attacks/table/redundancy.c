@@ -63,7 +63,7 @@ const kl_attack kl_attack_redundancy = {
     .name = "redundancy",
     .summary = "choose the value of each key bit that leaves fewer untestable faults",
     .audit_rank = 5,
-    .audit_share = 0.005,
+    .audit_share = 0.05,
     .last_resort = true,
     .run = run,
 };

@@ -22,7 +22,7 @@ static kl_status report(cli_args *args, const kl_netlist *locked, const kl_audit
     cli_print_trials(audit);
     if (trial->judged)
         cli_print_judgement(&trial->judgement);
-    cli_print_key(trial, locked->keys.count);
+    cli_print_key(audit->key, locked->keys.count);
     return KL_OK;
 }
 

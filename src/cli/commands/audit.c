@@ -32,7 +32,7 @@ static json_t *audit_json(const kl_netlist *locked, const kl_audit *audit, const
     json_t *object = json_pack("{ssss?sosf}", "verdict", kl_verdict_name(audit->verdict),
                                "paper_label", kl_paper_label(audit->paper_verdict), "reason",
                                cli_json_text(audit->reason), "seconds", audit->seconds);
-    object = cli_add_judgement(cli_add_key(object, audit->best_key, locked->keys.count), best);
+    object = cli_add_judgement(cli_add_key(object, audit->key, locked->keys.count), best);
     return cli_add_netlist(cli_add_fields(object, json_pack("{so}", "attacks", attacks)), locked);
 }
 
@@ -49,7 +49,7 @@ static kl_status report(cli_args *args, const kl_netlist *locked, const kl_audit
         cli_print_judgement(best);
     if (best && audit->best->circuit_is_best)
         puts("These figures are of a circuit with no key, which --recovered-out writes.");
-    cli_print_key(audit->best_key, locked->keys.count);
+    cli_print_key(audit->key, locked->keys.count);
     return KL_OK;
 }
 
