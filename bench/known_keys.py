@@ -15,7 +15,7 @@ def main() -> None:
             seconds.append(run.seconds)
         else:
             print(f"not proved: {row['path']}")
-    print(f"Proved {len(seconds)} of {len(rows)} BENCH keys; the longest took {max(seconds):.2f} s.")
+    print(f"Proved {len(seconds)} of {len(rows)} BENCH keys; longest {max(seconds):.2f} s.")
 
 
 if __name__ == "__main__":

@@ -192,7 +192,7 @@ static void start_formula(attempt *a)
     kl_aig_start(&a->aig, 0);
     kl_solver_start(&a->solver, &a->aig, a->budget);
     for (slot *s = a->window.at; s < a->window.at + a->window.count; s++) {
-        kl_lit picks[KL_MAX_OPTIONS];
+        kl_lit picks[KL_MAX_OPTIONS] = {0};
         const uint32_t count = a->board->choices->points.at[s->point].count;
         for (uint32_t i = 0; i < count; i++) {
             picks[i] = kl_aig_source(&a->aig);
