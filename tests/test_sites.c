@@ -85,6 +85,19 @@ TEST(gates_over_the_same_pins_are_a_gate_site)
     assert_sites("p = NOT(a)\ny = MUX(keyinput0, a, p)", "gate BUF NOT");
 }
 
+TEST(cells_that_invert_or_lack_a_gate_still_make_a_gate_site)
+{
+    assert_sites("p = NAND(a, b)\nq = NOR(a, b)\nm = LUT 0x35 (p, q, keyinput0)\ny = NOT(m)",
+                 "gate NAND NOR");
+    assert_sites("m = LUT 0x35 (a, b, keyinput0)\ny = NOT(m)", "wire a b");
+    assert_sites("OUTPUT(m)\nm = LUT 0x35 (a, b, keyinput0)\ny = NOT(m)", "wire !a !b");
+    assert_sites(
+        "s = XOR(a, b)\np = XNOR(s, c)\nt = NAND(c, b, a)\nq = NOT(t)\ny = MUX(keyinput0, p, q)",
+        "gate XNOR AND");
+    assert_sites("s = OR(a, b)\np = AND(s, c)\nq = NAND(a, b, c)\ny = MUX(keyinput0, p, q)",
+                 "wire p q");
+}
+
 TEST(other_key_bits_stay_plain)
 {
     assert_sites("y = AND(keyinput0, a)", "");
@@ -243,6 +256,7 @@ int main(void)
         cmocka_unit_test(a_multiplexer_may_be_spelled_in_any_way),
         cmocka_unit_test(a_tree_with_missing_leaves_is_one_site),
         cmocka_unit_test(gates_over_the_same_pins_are_a_gate_site),
+        cmocka_unit_test(cells_that_invert_or_lack_a_gate_still_make_a_gate_site),
         cmocka_unit_test(other_key_bits_stay_plain),
         cmocka_unit_test(a_site_may_lie_on_a_loop),
         cmocka_unit_test(codes_of_one_option_are_equally_right),

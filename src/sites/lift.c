@@ -3,9 +3,8 @@
  * leaves a single net, they are a multiplexer, however it is spelled. */
 #include <string.h>
 
-#include "base/random.h"
 #include "netlist/graph.h"
-#include "sites/residue.h"
+#include "sites/form.h"
 #include "sites/sites.h"
 
 /* Room for the widest multiplexer in AND, OR and NOT gates. */
@@ -24,6 +23,7 @@ typedef struct {
     kl_fanouts fanouts;
     uint32_t *place;     /* of each net in `order` */
     bool *observed;      /* the net is an output */
+    bool *lone;          /* the net is a gate with one reader, and neither an output nor a root */
     bool *key_only;      /* the net is a function of key bits alone */
     kl_residue *values;  /* each net stands for itself, except during an evaluation */
     uint32_t *first_bit; /* for each place, a list of the key bits whose paths meet there */
@@ -166,11 +166,29 @@ static bool list_options(const lifter *l, trial *t)
     return t->option_count > 1;
 }
 
-/* Whether `net` is a plain gate that only the trial's gates read. */
+/* A library whose multiplexer inverts needs an inverter after it, which is then the root. */
+static void take_in_inverter(const lifter *l, trial *t)
+{
+    const kl_net root = l->netlist->order.at[t->gates.places[t->gates.count - 1]];
+    if (l->observed[root] || l->fanouts.first[root + 1] - l->fanouts.first[root] != 1)
+        return;
+    const kl_net reader = l->fanouts.sinks[l->fanouts.first[root]];
+    bool fits = kl_plain_kind(l->netlist, reader) == KL_NOT && l->place[reader] > l->place[root] &&
+                !l->sites->inner[reader];
+    for (uint32_t i = 0; i < t->option_count; i++)
+        fits &= t->options[i].inverted;
+    if (!fits || !region_add(&t->gates, l->place[reader]))
+        return;
+    for (uint32_t i = 0; i < t->option_count; i++) {
+        t->options[i].inverted = false;
+        t->options[i].kind = KL_BUF;
+    }
+}
+
+/* Whether `net` is a gate that only the trial's gates read. */
 static bool is_private_gate(const lifter *l, const trial *t, kl_net net)
 {
-    const kl_kind kind = kl_plain_kind(l->netlist, net);
-    if (kind < KL_BUF || kind > KL_XNOR || l->observed[net] ||
+    if (l->netlist->gates.at[net].width == 0 || l->observed[net] ||
         l->first_bit[l->place[net]] != KL_NONE)
         return false;
     for (uint32_t i = l->fanouts.first[net]; i < l->fanouts.first[net + 1]; i++) {
@@ -183,48 +201,34 @@ static bool is_private_gate(const lifter *l, const trial *t, kl_net net)
     return true;
 }
 
-/* Compares as multisets, by sums of a 64-bit hash: linear also for very wide gates. */
-static bool same_pins(const kl_netlist *netlist, kl_net a, kl_net b)
+/* Where the options are different gates over the same pins, reads them into `forms` and returns one
+ * of those; else NULL. A buffer may have been written as a bare wire, a form with no gates. */
+static const kl_form *read_forms(const lifter *l, const trial *t, kl_form *forms)
 {
-    const uint32_t width = netlist->gates.at[a].width;
-    if (width != netlist->gates.at[b].width)
-        return false;
-    uint64_t difference = 0;
-    for (uint32_t pin = 0; pin < width; pin++)
-        difference += kl_mix(kl_fanins(netlist, a)[pin]) - kl_mix(kl_fanins(netlist, b)[pin]);
-    return difference == 0;
-}
-
-/* Where the options are different gates over the same pins, notes their kinds and returns one of
- * them. A buffer may have been written as a bare wire. Else returns KL_NONE. */
-static kl_net name_gate_options(const lifter *l, trial *t)
-{
-    const kl_netlist *netlist = l->netlist;
-    kl_net model = KL_NONE;
-    for (uint32_t i = 0; i < t->option_count && model == KL_NONE; i++)
-        if (is_private_gate(l, t, t->options[i].net))
-            model = t->options[i].net;
-    if (model == KL_NONE)
-        return KL_NONE;
-
-    kl_kind kinds[KL_MAX_OPTIONS];
-    uint32_t seen = 0;
+    const kl_form *model = NULL;
     for (uint32_t i = 0; i < t->option_count; i++) {
         const kl_net net = t->options[i].net;
-        if (netlist->gates.at[model].width == 1 && net == kl_fanins(netlist, model)[0])
-            kinds[i] = KL_BUF;
-        else if (same_pins(netlist, net, model) && is_private_gate(l, t, net))
-            kinds[i] = kl_plain_kind(netlist, net);
-        else
-            return KL_NONE;
-        if (t->options[i].inverted)
-            kinds[i] = kl_is_inverting(kinds[i]) ? kinds[i] - 1 : kinds[i] + 1;
-        if (seen >> kinds[i] & 1)
-            return KL_NONE;
-        seen |= 1U << kinds[i];
+        forms[i] = (kl_form){.kind = KL_BUF};
+        if (!is_private_gate(l, t, net) && t->option_count == 2)
+            continue;
+        if (!is_private_gate(l, t, net) ||
+            !kl_form_read(l->netlist, net, l->lone, l->values, &forms[i]))
+            return NULL;
+        model = &forms[i];
     }
-    for (uint32_t i = 0; i < t->option_count; i++)
-        t->options[i].kind = kinds[i];
+    uint32_t seen = 0;
+    for (uint32_t i = 0; model && i < t->option_count; i++) {
+        kl_form *form = &forms[i];
+        const bool fits =
+            form->gate_count
+                ? kl_forms_share_pins(l->netlist, form, model)
+                : model->width == 1 && t->options[i].net == *kl_form_pins(l->netlist, model);
+        if (t->options[i].inverted)
+            form->kind = kl_is_inverting(form->kind) ? form->kind - 1 : form->kind + 1;
+        if (!fits || seen >> form->kind & 1)
+            return NULL;
+        seen |= 1U << form->kind;
+    }
     return model;
 }
 
@@ -256,16 +260,19 @@ static void classify(const lifter *l, trial *t, kl_site *site)
         KL_PUSH(&sites->pool, sites->pins, t->options[0].net);
         return;
     }
-    const kl_net model = name_gate_options(l, t);
-    if (model == KL_NONE)
+    kl_form forms[KL_MAX_OPTIONS];
+    const kl_form *model = read_forms(l, t, forms);
+    if (!model)
         return;
     site->kind = KL_SITE_GATE;
-    site->pin_count = l->netlist->gates.at[model].width;
-    const kl_net *pins = kl_fanins(l->netlist, model);
+    site->pin_count = model->width;
     for (uint32_t pin = 0; pin < site->pin_count; pin++)
-        KL_PUSH(&sites->pool, sites->pins, pins[pin]);
-    for (uint32_t i = 0; i < t->option_count; i++)
-        sites->inner[t->options[i].net] |= t->options[i].net != pins[0];
+        KL_PUSH(&sites->pool, sites->pins, kl_form_pins(l->netlist, model)[pin]);
+    for (uint32_t i = 0; i < t->option_count; i++) {
+        t->options[i].kind = forms[i].kind;
+        for (uint32_t gate = 0; gate < forms[i].gate_count; gate++)
+            sites->inner[forms[i].gates[gate]] = true;
+    }
 }
 
 static void record(const lifter *l, trial *t)
@@ -301,9 +308,12 @@ static void try_roots(const lifter *l)
         if (l->first_bit[place] == KL_NONE || l->sites->inner[l->netlist->order.at[place]] ||
             !gather(l, place, &t))
             continue;
-        if (list_options(l, &t))
-            record(l, &t);
+        const bool selects = list_options(l, &t);
         forget_values(l, &t);
+        if (selects) {
+            take_in_inverter(l, &t);
+            record(l, &t);
+        }
     }
 }
 
@@ -334,6 +344,16 @@ static void describe_nets(const lifter *l)
         l->observed[netlist->outputs.at[i]] = true;
 }
 
+static void mark_lone_gates(const lifter *l)
+{
+    for (uint32_t place = 0; place < l->netlist->order.count; place++) {
+        const kl_net net = l->netlist->order.at[place];
+        l->lone[net] = l->fanouts.first[net + 1] - l->fanouts.first[net] == 1 &&
+                       !l->observed[net] && l->netlist->gates.at[net].width > 0 &&
+                       l->first_bit[place] == KL_NONE;
+    }
+}
+
 static void index_sites(kl_sites *sites, size_t net_count)
 {
     kl_site *list = sites->sites.at;
@@ -362,6 +382,7 @@ kl_status kl_sites_lift(const kl_netlist *locked, kl_sites *sites, kl_error *err
                 .fanouts = kl_netlist_fanouts(locked, &scratch),
                 .place = KL_NEW(&scratch, uint32_t, nets),
                 .observed = KL_NEW(&scratch, bool, nets),
+                .lone = KL_NEW(&scratch, bool, nets),
                 .key_only = KL_NEW(&scratch, bool, nets),
                 .values = KL_NEW(&scratch, kl_residue, nets),
                 .first_bit = KL_NEW(&scratch, uint32_t, locked->order.count),
@@ -373,6 +394,7 @@ kl_status kl_sites_lift(const kl_netlist *locked, kl_sites *sites, kl_error *err
     follow_keys(&l);
     if (scratch.failed)
         return kl_no_memory(err);
+    mark_lone_gates(&l);
     try_roots(&l);
     if (sites->pool.failed)
         return kl_no_memory(err);

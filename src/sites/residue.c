@@ -68,8 +68,7 @@ kl_residue kl_gate_residue(const kl_netlist *netlist, kl_net net, const kl_resid
     return inverted_if(value, dual != kl_is_inverting(gate->kind));
 }
 
-/* KL_LUT also where the plain gate would need fewer pins, or another order of them. */
-static kl_kind kind_of_table(const uint64_t *table, uint32_t width)
+kl_kind kl_table_kind(const uint64_t *table, uint32_t width)
 {
     uint32_t pins[KL_MAX_LUT_WIDTH] = {0};
     uint64_t copy[KL_MAX_TABLE_WORDS];
@@ -83,7 +82,7 @@ kl_kind kl_plain_kind(const kl_netlist *netlist, kl_net net)
 {
     const kl_gate *gate = &netlist->gates.at[net];
     const kl_kind kind =
-        gate->kind == KL_LUT ? kind_of_table(kl_table(netlist, net), gate->width) : gate->kind;
+        gate->kind == KL_LUT ? kl_table_kind(kl_table(netlist, net), gate->width) : gate->kind;
     if (gate->width == 1 && kind != KL_LUT)
         return kl_is_inverting(kind) ? KL_NOT : KL_BUF;
     return kind;

@@ -22,6 +22,9 @@ static inline kl_net kl_residue_net(kl_residue residue)
 /* The gate's value, given `values` indexed by net. */
 kl_residue kl_gate_residue(const kl_netlist *netlist, kl_net net, const kl_residue *values);
 
+/* KL_LUT also where the plain gate would need fewer pins, or another order of them. */
+kl_kind kl_table_kind(const uint64_t *table, uint32_t width);
+
 /* The gate's kind, but for a LUT that spells a plain gate, and a one-input AND to XNOR, the kind
  * of that plain gate. */
 kl_kind kl_plain_kind(const kl_netlist *netlist, kl_net net);
