@@ -95,8 +95,8 @@ def main() -> None:
     parts = ["speed", "shipped", "folds", "adaptation"]
     parser.add_argument("part", nargs="?", choices=parts, help="default: speed and shipped")
     parser.add_argument("--circuits", nargs="+", choices=CIRCUITS, default=CIRCUITS)
-    parser.add_argument("--steps", type=int, default=1000, help="of each fold's training")
-    parser.add_argument("--time", type=float, default=60, help="seconds to adapt")
+    parser.add_argument("--steps", type=int, default=800, help="of each fold's training")
+    parser.add_argument("--time", type=float, default=15, help="seconds to adapt")
     parser.add_argument("--seed", type=int, default=7, help="of the camouflage under attack")
     parser.add_argument("--threads", type=int)
     parser.add_argument("--keep", type=Path, help="a folder that keeps locks and models")
