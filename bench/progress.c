@@ -1,4 +1,6 @@
-/* Runs `refine`, and then prints for each key that it offered the time and the Hamming distance. */
+/* Runs `refine` on the default budget of 60 s, which sets its schedule, but stops it at its first
+ * offer after SECONDS. Then prints the time and the Hamming distance of each key that it offered.
+ */
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -17,7 +19,8 @@ typedef struct {
     kl_netlist locked, original;
     kl_logic logic;
     kl_oracle *oracle;
-    double start;
+    double start, cut_off;
+    atomic_bool stop;
     KL_VECTOR(offer) offers;
 } record;
 
@@ -33,6 +36,7 @@ static void record_free(record *r)
 static void keep(void *context, const uint8_t *key)
 {
     record *r = context;
+    r->stop = kl_now() > r->start + r->cut_off;
     uint8_t *copy = kl_pool_copy(&r->pool, key, r->locked.keys.count, 1);
     if (copy)
         KL_PUSH(&r->pool, r->offers, (offer){kl_now() - r->start, copy});
@@ -50,7 +54,9 @@ static kl_status measure(char **paths, double seconds, int threads, uint64_t see
     KL_TRY(kl_judge_start(&judge, &r.locked, r.oracle, &r.logic, seed, err));
     const kl_problem problem = {
         .locked = &r.locked, .oracle = r.oracle, .seed = seed, .offer = keep, .context = &r};
-    const kl_budget budget = kl_budget_of(seconds, threads);
+    kl_budget budget = kl_budget_of(60, threads);
+    budget.stop = &r.stop;
+    r.cut_off = seconds;
     r.start = kl_now();
     KL_TRY(kl_attack_run(kl_attack_find("refine"), &problem, &budget, &result, err));
     for (const offer *o = r.offers.at; o < r.offers.at + r.offers.count; o++) {

@@ -84,7 +84,8 @@ def measure(case: Case, args: argparse.Namespace) -> tuple[float, bool]:
     oracle = ["--oracle-cmd", chip] if args.command else ["--oracle", str(case.original)]
     command = ["attack", "--attack", args.attack] if args.attack else ["audit"]
     limits = ["--time", args.time, "--threads", args.threads]
-    run = keylens(*command, case.locked, *oracle, *limits)
+    model = ["--model", args.model] if args.model else []
+    run = keylens(*command, case.locked, *oracle, *limits, *model)
     found = run.json
     score = case.score(found["key"], prove=found["equivalent"] is not False)
     proved = score.get("equivalent") is True
@@ -107,6 +108,7 @@ def main() -> None:
     parser.add_argument("--schemes", nargs="+", default=["gate", "wire"], help="or unified")
     parser.add_argument("--scales", nargs="+", type=int, default=SCALES)
     parser.add_argument("--attack", help="one attack in place of the audit, such as titan-greedy")
+    parser.add_argument("--model", help="gnn weights in place of the shipped ones")
     parser.add_argument("--command", action="store_true", help="reach the oracle by --oracle-cmd")
     parser.add_argument("--seed", type=int, default=random.randrange(10**6))
     args = parser.parse_args()

@@ -20,8 +20,8 @@ def times_to_reach(case: Case, seconds: float, threads: int, seed: int) -> list[
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--time", type=float, default=60)
-    parser.add_argument("--seeds", type=int, default=3)
+    parser.add_argument("--time", type=float, default=10, help="when to cut each run off")
+    parser.add_argument("--seeds", type=int, default=5)
     args = parser.parse_args()
     require_shared()
     with tempfile.TemporaryDirectory() as folder:

@@ -32,7 +32,7 @@ typedef struct {
     unsigned loop_length; /* rnd-cycle: the gates in each loop */
 
     uint32_t gate_kinds; /* camouflage: a mask of 1 << kl_kind that a hidden gate may be */
-    unsigned options;    /* camouflage: candidate drivers for each hidden pin, 3 to 6 */
+    unsigned options;    /* camouflage: a hidden pin's dummy drivers, ties included, 3 to 6 */
     bool near;           /* draw decoys from nearby nets */
 } kl_lock_params;
 

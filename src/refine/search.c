@@ -96,15 +96,19 @@ static void keep_if_best(team *t, kl_worker *w)
 static kl_status anneal(team *t, kl_worker *w, kl_error *err)
 {
     const double start = kl_now(), seconds = kl_budget_left(&t->budget) * ANNEAL_SHARE;
+    w->survey.only = &w->points;
     for (size_t sweep = 0; !kl_budget_spent(&t->budget); sweep++) {
         const double progress = fmax((double)sweep / SWEEPS, (kl_now() - start) / seconds);
-        KL_TRY(kl_worker_catch_up(w, err));
+        /* Every worker must trace the whole circuit, so a team does so less often. */
+        if (sweep < 2 || sweep % KL_MIN(omp_get_num_threads(), 2) == 0)
+            KL_TRY(kl_worker_catch_up(w, err));
         if (sweep % SWEEPS_PER_CHECK == 0)
             keep_if_best(t, w);
         if (progress >= 1 || !w->board.total_errors)
             break;
         kl_worker_sweep(w, progress, &t->budget);
     }
+    w->survey.only = NULL;
     /* The start may have been better than the anneal's end, in parts. */
     return omp_get_thread_num() == 0 ? kl_worker_mix(w, t->start, &t->budget, err) : KL_OK;
 }

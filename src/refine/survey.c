@@ -45,7 +45,8 @@ void kl_survey_trace(kl_survey *survey, const kl_board *board, const kl_page *pa
 KL_SIMD static void count_page(kl_survey *survey, const kl_board *board, const kl_page *page)
 {
     const kl_choices *choices = board->choices;
-    for (size_t index = 0; index < choices->points.count; index++) {
+    for (size_t i = 0; i < (survey->only ? survey->only->count : choices->points.count); i++) {
+        const size_t index = survey->only ? survey->only->at[i] : i;
         const kl_point point = choices->points.at[index];
         if (!kl_board_is_live(board, point.cell))
             continue;

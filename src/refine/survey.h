@@ -8,7 +8,8 @@
 typedef struct {
     /* By option: patterns where taking it would reach a wrong output, and right ones alone. */
     uint32_t *fixes, *breaks;
-    bool *suspect; /* by cell: feeds an output that has errors */
+    const kl_ids *only; /* the points to count for; NULL for all */
+    bool *suspect;      /* by cell: feeds an output that has errors */
     /* By cell, for the page last traced: lanes where inverting it reaches any output, and a wrong
      * one. */
     kl_block *seen, *blamed;
