@@ -13,7 +13,7 @@ from pathlib import Path
 
 from common import DATA, abc, keylens, require_shared, table
 
-PUBLISHED = ["sarlock", "caslock", "gnnunlock/antisat", "synthesis_aware", "rane"]
+PUBLISHED = ["sarlock", "caslock", "gnnunlock/antisat", "cyclic", "synthesis_aware", "rane"]
 OWN = ["own", "own-resynthesized"]
 SCHEMES = ["sarlock", "antisat", "ttlock", "sfll-hd", "cac"]
 CIRCUITS = ["iscas85/c2670", "iscas85/c5315", "iscas85/c7552", "mcnc/i9", "itc99/b14_opt_C"]
@@ -35,7 +35,6 @@ class Case:
 
 def published_cases(name: str) -> Iterator[Case]:
     by_position = {row["path"] for row in table(DATA / "KEYS.tsv") if "position" in row["matching"]}
-    by_position.add("locked/rane/s1196_100.bench")  # its lock renamed a flip-flop
     for row in table(DATA / "MANIFEST.tsv"):
         path = row["path"]
         if path.startswith(f"locked/{name}/") and int(row["key_bits"]):
