@@ -2,7 +2,6 @@
 
 import argparse
 import graphlib
-import itertools
 import json
 import re
 import statistics
@@ -15,7 +14,6 @@ from common import BUILD, DATA, Word, keylens, require_shared, run, tool
 
 CIRCUITS = ["b14", "b15", "b17", "b20", "b21", "b22"]
 SCALES = [10, 30, 40, 50]
-PEERS = {"gate": "omla", "wire": "untangle"}
 
 # Subgraphs a second in PyTorch on one thread of a Zen 5, at the top of each range: trains, infers.
 PYTORCH = {22: (2600, 9103), 200: (260, 795)}
@@ -130,16 +128,6 @@ class Experiment:
             means = map(statistics.mean, zip(*rows, strict=True))
             print(f"mean {scheme:10}", *(f"{value:7.1f}" for value in means))
 
-    def peers(self, names: list[str]) -> None:
-        print("case            attack    precision  baseline")
-        for name, (scheme, attack) in itertools.product(names, PEERS.items()):
-            locked = self.camouflage(name, scheme, 30)
-            found = self.precision(locked, name, attack)
-            print(
-                f"{locked.stem:15} {attack:9} {found:9.1f} {100 * baseline(locked):9.1f}",
-                flush=True,
-            )
-
     def links(self) -> None:
         print("b14, 10% of the wires, hop size 2\npins together  titan  untied=0.7  paper")
         locked = self.camouflage("b14", "wire", 10)
@@ -193,7 +181,7 @@ def baseline(locked: Path) -> float:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
-        "part", nargs="?", choices=["speed", "folds", "peers", "links", "dummies"], default="speed"
+        "part", nargs="?", choices=["speed", "folds", "links", "dummies"], default="speed"
     )
     parser.add_argument("--circuits", nargs="+", choices=CIRCUITS, default=["b14", "b15", "b20"])
     parser.add_argument("--steps", type=int, default=500)
@@ -212,8 +200,6 @@ def main() -> None:
             speed()
         elif args.part == "folds":
             experiment.folds(args.circuits)
-        elif args.part == "peers":
-            experiment.peers(args.circuits)
         elif args.part == "links":
             experiment.links()
         else:
