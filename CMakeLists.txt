@@ -23,6 +23,8 @@ endif()
 
 find_package(OpenMP REQUIRED COMPONENTS C)
 find_package(PkgConfig REQUIRED)
+find_package(PNG REQUIRED)
+find_package(SQLite3 REQUIRED)
 find_package(ZLIB REQUIRED)
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
 find_library(CADICAL cadical REQUIRED)
@@ -51,7 +53,7 @@ set_target_properties(libkeylens PROPERTIES OUTPUT_NAME keylens POSITION_INDEPEN
 target_compile_options(libkeylens PRIVATE -fno-semantic-interposition)
 target_include_directories(libkeylens PUBLIC src ${PROJECT_BINARY_DIR}/generated)
 target_link_libraries(libkeylens PUBLIC
-  OpenMP::OpenMP_C PkgConfig::JANSSON ZLIB::ZLIB ${DNNL} ${CADICAL} m)
+  OpenMP::OpenMP_C PkgConfig::JANSSON PNG::PNG SQLite::SQLite3 ZLIB::ZLIB ${DNNL} ${CADICAL} m)
 include(cmake/models.cmake)
 
 add_executable(keylens ${cli_sources})
