@@ -82,7 +82,7 @@ static kl_status start_next_job(kl_session *s, kl_error *err)
                   .problem = *s->problem,
                   .offer = KL_NEW(&s->audit->pool, uint8_t, kl_session_bits(s)),
                   .best_key = KL_NEW(&s->audit->pool, uint8_t, kl_session_bits(s))};
-    if (!s->options->only && s->judge) {
+    if ((!s->options->only || s->options->goal != KL_UNTIL_PROVED) && s->judge) {
         j->problem.offer = take_offer;
         j->problem.context = j;
         if (s->leader && !j->problem.start_key)

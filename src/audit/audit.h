@@ -28,8 +28,16 @@ typedef struct {
     bool interrupted;
 } kl_audit;
 
+/* What ends an audit early. The later two attempt no proof. */
+typedef enum {
+    KL_UNTIL_PROVED,
+    KL_UNTIL_WORKING, /* a circuit errs on under 1% of the patterns, which settles the KCV */
+    KL_UNTIL_UNSAFE,  /* the verdict is settled */
+} kl_audit_goal;
+
 typedef struct {
     const kl_attack *only; /* runs this attack alone, to its own end; NULL picks the attacks */
+    kl_audit_goal goal;
     /* Called several times a second from the calling thread. `best` may be NULL, as may this. */
     void (*progress)(void *context, const char *running, const kl_judgement *best);
     void *context;

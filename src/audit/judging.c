@@ -7,6 +7,13 @@
 #define LAST_PROOF_SECONDS 0.4 /* how far the judge may run past the budget */
 #define JUDGE_REST_FACTOR 4    /* offers take at most a fifth of one core */
 #define MAX_GATHERING_SHARE 0.25
+#define WORKING_ERROR_RATE 0.01
+
+static bool meets_goal(kl_audit_goal goal, const kl_judgement *judgement)
+{
+    return (goal == KL_UNTIL_WORKING && judgement->error_rate < WORKING_ERROR_RATE) ||
+           (goal == KL_UNTIL_UNSAFE && kl_verdict_of(judgement) == KL_UNSAFE);
+}
 
 /* A circuit with no key settles the verdict, but the designer also wants to know about the key. */
 static void note_success(kl_session *s, bool by_key)
@@ -22,7 +29,8 @@ static kl_status judge_candidate(kl_session *s, kl_job *j, const uint8_t *key, d
                                  kl_error *err)
 {
     kl_trial *trial = j->trial;
-    kl_budget budget = kl_budget_of(seconds, KL_MAX(s->free_cores, 1));
+    kl_budget budget =
+        kl_budget_of(s->options->goal == KL_UNTIL_PROVED ? seconds : 0, KL_MAX(s->free_cores, 1));
     if (!kl_budget_spent(s->budget))
         budget.stop = s->budget->stop;
     kl_judgement judgement;
@@ -43,6 +51,8 @@ static kl_status judge_candidate(kl_session *s, kl_job *j, const uint8_t *key, d
     }
     if (judgement.equivalent == KL_YES)
         note_success(s, key != NULL);
+    if (meets_goal(s->options->goal, &judgement))
+        s->stop = true;
     return KL_OK;
 }
 

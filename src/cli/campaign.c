@@ -7,15 +7,15 @@
 
 #define DEFAULT_SECONDS 60
 
-const cli_option cli_campaign_options[] = {
-    {"time", CLI_NUMBER, "S", "wall-clock seconds (default: 60)", .min = 0.001, .max = 1e9},
-    {"max-queries", CLI_INTEGER, "N",
+const kl_option cli_campaign_options[] = {
+    {"time", KL_OPT_NUMBER, "S", "wall-clock seconds (default: 60)", .min = 0.001, .max = 1e9},
+    {"max-queries", KL_OPT_INTEGER, "N",
      "patterns that each attack may put to the oracle; the judge's come on top", .min = 1,
      .max = 1e18},
-    {"start-key", CLI_KEY, "BITS|@FILE", .help = "where a search starts"},
-    {"model", CLI_INPUT, "FILE", .help = "weights to use in place of the shipped ones"},
-    {"key-out", CLI_OUTPUT, "FILE", .help = "write the best key"},
-    {"recovered-out", CLI_OUTPUT, "FILE", .help = "write the best recovered circuit"},
+    {"start-key", KL_OPT_KEY, "BITS|@FILE", .help = "where a search starts"},
+    {"model", KL_OPT_INPUT, "FILE", .help = "weights to use in place of the shipped ones"},
+    {"key-out", KL_OPT_OUTPUT, "FILE", .help = "write the best key"},
+    {"recovered-out", KL_OPT_OUTPUT, "FILE", .help = "write the best recovered circuit"},
     {0},
 };
 
@@ -71,7 +71,7 @@ kl_status cli_campaign_run(cli_args *args, const kl_attack *only, cli_report *re
     if (cli_flag(args, "recovered-out"))
         KL_TRY(kl_netlist_check_path(cli_text(args, "recovered-out"), err));
     KL_TRY(cli_target_open(args, &budget, &target, err));
-    if (only && only->needs_oracle && !target.oracle)
+    if (only && only->needs_oracle && !target.chip.oracle)
         return kl_fail(err, KL_BAD_INPUT, "%s needs --oracle, --oracle-key or --oracle-cmd",
                        only->name);
     uint8_t *start_key = NULL;
@@ -80,7 +80,7 @@ kl_status cli_campaign_run(cli_args *args, const kl_attack *only, cli_report *re
                            &start_key, err));
 
     const kl_problem problem = {.locked = &target.locked,
-                                .oracle = target.oracle,
+                                .oracle = target.chip.oracle,
                                 .start_key = start_key,
                                 .model_path = cli_text(args, "model"),
                                 .seed = cli_seed(args, 1),
@@ -88,8 +88,8 @@ kl_status cli_campaign_run(cli_args *args, const kl_attack *only, cli_report *re
                                 .max_queries = (uint64_t)cli_number(args, "max-queries", 0)};
     const kl_audit_options options = {.only = only, .progress = show_progress, .context = args};
     KL_AUDIT(audit);
-    KL_TRY(kl_audit_run(&problem, target.oracle ? &target.judge : NULL, &options, &budget, &audit,
-                        err));
+    KL_TRY(kl_audit_run(&problem, target.chip.oracle ? &target.chip.judge : NULL, &options, &budget,
+                        &audit, err));
     if (cli_interrupted())
         cli_note(args, "interrupted; this is the best result so far");
     /* The report comes first, so that a file that cannot be written loses no result. */

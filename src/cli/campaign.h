@@ -5,7 +5,7 @@
 #include "audit/audit.h"
 #include "cli/target.h"
 
-extern const cli_option cli_campaign_options[];
+extern const kl_option cli_campaign_options[];
 
 /* Prints a finished run. */
 typedef kl_status cli_report(cli_args *args, const kl_netlist *locked, const kl_audit *audit,

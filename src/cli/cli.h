@@ -5,41 +5,12 @@
 #define CLI_CLI_H
 
 #include "base/budget.h"
-#include "base/error.h"
-#include "base/memory.h"
-
-typedef enum {
-    CLI_FLAG,
-    CLI_TEXT,
-    CLI_INTEGER, /* from `min` to `max` */
-    CLI_NUMBER,  /* likewise */
-    CLI_SEED,    /* any 64-bit unsigned integer */
-    CLI_KEY,     /* BITS or @FILE */
-    CLI_INPUT,   /* a file to read */
-    CLI_OUTPUT,  /* a file to write, which may be no input and no other output */
-} cli_type;
-
-/* A group of options is an array of these that ends with {0}. */
-typedef struct {
-    const char *name;
-    cli_type type;
-    const char *value; /* as help shows it */
-    const char *help;
-    char letter;
-    bool required;
-    double min, max;
-    const char *(*choice)(size_t index); /* the allowed texts, then NULL; NULL allows any */
-} cli_option;
-
-typedef struct {
-    const cli_option *option;
-    const char *text;
-} cli_setting;
+#include "base/options.h"
 
 typedef struct {
     kl_pool pool; /* lives until the command ends */
     const struct cli_command *command;
-    KL_VECTOR(cli_setting) settings; /* as given, repeats included */
+    kl_values settings;
     char **operands;
     size_t operand_count;
     double start;      /* of the program */
@@ -49,7 +20,7 @@ typedef struct {
 typedef struct cli_command {
     const char *name, *operands, *summary;
     size_t min_operands, max_operands;
-    const cli_option *groups[8]; /* besides the options common to all commands */
+    const kl_option *groups[8]; /* besides the options common to all commands */
     kl_status (*run)(cli_args *args, kl_error *err);
 } cli_command;
 
@@ -66,7 +37,7 @@ uint64_t cli_seed(const cli_args *args, uint64_t fallback);
 /* The value of the `index`th use of a repeatable option; NULL past the last. */
 const char *cli_text_at(const cli_args *args, const char *name, size_t index);
 
-/* Refuses a path that the command made up, as the parser does for CLI_OUTPUT options. */
+/* Refuses a path that the command made up, as the parser does for KL_OPT_OUTPUT options. */
 kl_status cli_check_output(const cli_args *args, const char *path, kl_error *err);
 
 /* --time and --threads, counted from the program's start. From here on an interrupt spends the
@@ -75,6 +46,6 @@ kl_budget cli_budget(const cli_args *args, double default_seconds);
 bool cli_interrupted(void);
 
 /* --threads and --seed, for commands that compute. */
-extern const cli_option cli_compute_options[];
+extern const kl_option cli_compute_options[];
 
 #endif

@@ -2,14 +2,16 @@
 
 #include "cli/print.h"
 
-const cli_option cli_netlist_options[] = {
-    {"key-prefix", CLI_TEXT, "TEXT", .help = "inputs whose names start with this are the key"},
-    {"liberty", CLI_INPUT, "FILE", .help = "a cell library; may be repeated"},
-    {"include", CLI_INPUT, "FILE", .help = "a file that defines further modules; may be repeated"},
-    {"top", CLI_TEXT, "MODULE", .help = "the module to read (default: the one that no other uses)"},
-    {"camo", CLI_TEXT, "CELL=NAND,NOR,XOR",
+const kl_option cli_netlist_options[] = {
+    {"key-prefix", KL_OPT_TEXT, "TEXT", .help = "inputs whose names start with this are the key"},
+    {"liberty", KL_OPT_INPUT, "FILE", .help = "a cell library; may be repeated"},
+    {"include", KL_OPT_INPUT, "FILE",
+     .help = "a file that defines further modules; may be repeated"},
+    {"top", KL_OPT_TEXT, "MODULE",
+     .help = "the module to read (default: the one that no other uses)"},
+    {"camo", KL_OPT_TEXT, "CELL=NAND,NOR,XOR",
      .help = "a camouflaged cell and the gates it may be; may be repeated"},
-    {"plain-gates", CLI_FLAG, .help = "write BENCH without MUX gates, which ABC reads reversed"},
+    {"plain-gates", KL_OPT_FLAG, .help = "write BENCH without MUX gates, which ABC reads reversed"},
     {0},
 };
 

@@ -5,7 +5,7 @@
 #include "cli/cli.h"
 #include "formats/formats.h"
 
-extern const cli_option cli_netlist_options[];
+extern const kl_option cli_netlist_options[];
 
 /* The flags above as the library takes them; notes go to stderr. Valid until the command ends. */
 kl_status cli_format_options(cli_args *args, kl_format_options *options, kl_error *err);

@@ -1,6 +1,4 @@
 /* Parses and checks a command's options, and prints its help. */
-#include <ctype.h>
-#include <errno.h>
 #include <getopt.h>
 #include <stdlib.h>
 #include <string.h>
@@ -10,79 +8,35 @@
 
 enum { MAX_OPTIONS = 64, FIRST_LONG_CODE = 256, HELP_COLUMN = 28, LINE_WIDTH = 100 };
 
-static const cli_option common_options[] = {
-    {"json", CLI_FLAG, .help = "print one JSON object and nothing else"},
-    {"quiet", CLI_FLAG, .letter = 'q', .help = "print no progress and no notes"},
-    {"help", CLI_FLAG, .letter = 'h', .help = "print this text"},
+static const kl_option common_options[] = {
+    {"json", KL_OPT_FLAG, .help = "print one JSON object and nothing else"},
+    {"quiet", KL_OPT_FLAG, .letter = 'q', .help = "print no progress and no notes"},
+    {"help", KL_OPT_FLAG, .letter = 'h', .help = "print this text"},
     {0},
 };
 
-const cli_option cli_compute_options[] = {
-    {"threads", CLI_INTEGER, "N", "threads to use (default: all cores)", .min = 1, .max = 1024},
-    {"seed", CLI_SEED, "N", .help = "seed for the random choices"},
+const kl_option cli_compute_options[] = {
+    {"threads", KL_OPT_INTEGER, "N", "threads to use (default: all cores)", .min = 1, .max = 1024},
+    {"seed", KL_OPT_SEED, "N", .help = "seed for the random choices"},
     {0},
 };
 
 /* Fills `options` with the command's rows, and ends it with NULL. */
-static void list_options(const cli_command *command, const cli_option *options[MAX_OPTIONS])
+static void list_options(const cli_command *command, const kl_option *options[MAX_OPTIONS])
 {
     for (size_t group = 0; group < KL_COUNT(command->groups) && command->groups[group]; group++)
-        for (const cli_option *option = command->groups[group]; option->name; option++)
+        for (const kl_option *option = command->groups[group]; option->name; option++)
             *options++ = option;
-    for (const cli_option *option = common_options; option->name; option++)
+    for (const kl_option *option = common_options; option->name; option++)
         *options++ = option;
     *options = NULL;
 }
 
-static void list_choices(const cli_option *option, char *text, size_t size)
+static const char *file_of(const kl_value *setting)
 {
-    *text = '\0';
-    for (size_t i = 0; option->choice(i); i++) {
-        const size_t used = strlen(text);
-        snprintf(text + used, size - used, "%s%s", i ? ", " : "", option->choice(i));
-    }
-}
-
-static kl_status check_choice(const cli_option *option, const char *text, kl_error *err)
-{
-    for (size_t i = 0; option->choice(i); i++)
-        if (strcmp(option->choice(i), text) == 0)
-            return KL_OK;
-    char choices[512];
-    list_choices(option, choices, sizeof choices);
-    return kl_fail(err, KL_BAD_INPUT, "--%s takes one of %s; not '%s'", option->name, choices,
-                   text);
-}
-
-static kl_status check_value(const cli_option *option, const char *text, kl_error *err)
-{
-    char *end;
-    if (option->choice)
-        return check_choice(option, text, err);
-    if (option->type == CLI_SEED) {
-        errno = 0;
-        strtoull(text, &end, 10);
-        if (!isdigit((unsigned char)*text) || *end || errno)
-            return kl_fail(err, KL_BAD_INPUT,
-                           "--%s takes a whole number from 0 to 2^64-1, not '%s'", option->name,
-                           text);
-    } else if (option->type == CLI_INTEGER || option->type == CLI_NUMBER) {
-        const bool whole = option->type == CLI_INTEGER;
-        const double value = whole ? (double)strtoll(text, &end, 10) : strtod(text, &end);
-        if (end == text || *end || !(value >= option->min && value <= option->max))
-            return kl_fail(err, KL_BAD_INPUT, "--%s takes a %snumber from %.10g to %.10g, not '%s'",
-                           option->name, whole ? "whole " : "", option->min, option->max, text);
-    } else if (option->type != CLI_FLAG && !*text) {
-        return kl_fail(err, KL_BAD_INPUT, "--%s is empty", option->name);
-    }
-    return KL_OK;
-}
-
-static const char *file_of(const cli_setting *setting)
-{
-    if (setting->option->type == CLI_KEY)
+    if (setting->option->type == KL_OPT_KEY)
         return *setting->text == '@' ? setting->text + 1 : NULL;
-    return setting->option->type >= CLI_INPUT ? setting->text : NULL;
+    return setting->option->type >= KL_OPT_INPUT ? setting->text : NULL;
 }
 
 kl_status cli_check_output(const cli_args *args, const char *path, kl_error *err)
@@ -98,7 +52,7 @@ kl_status cli_check_output(const cli_args *args, const char *path, kl_error *err
     return KL_OK;
 }
 
-static kl_status check_whole(const cli_args *args, const cli_option *const *options, kl_error *err)
+static kl_status check_whole(const cli_args *args, const kl_option *const *options, kl_error *err)
 {
     const cli_command *command = args->command;
     if (args->operand_count < command->min_operands || args->operand_count > command->max_operands)
@@ -109,24 +63,24 @@ static kl_status check_whole(const cli_args *args, const cli_option *const *opti
             return kl_fail(err, KL_BAD_INPUT, "%s needs --%s %s", command->name, (*options)->name,
                            (*options)->value);
     for (size_t i = 0; i < args->settings.count; i++)
-        if (args->settings.at[i].option->type == CLI_OUTPUT)
+        if (args->settings.at[i].option->type == KL_OPT_OUTPUT)
             KL_TRY(cli_check_output(args, args->settings.at[i].text, err));
     return KL_OK;
 }
 
-static int code_of(const cli_option *const *options, size_t index)
+static int code_of(const kl_option *const *options, size_t index)
 {
     return options[index]->letter ? options[index]->letter : FIRST_LONG_CODE + (int)index;
 }
 
 kl_status cli_parse(int argc, char **argv, cli_args *args, bool *wants_help, kl_error *err)
 {
-    const cli_option *options[MAX_OPTIONS];
+    const kl_option *options[MAX_OPTIONS];
     list_options(args->command, options);
     struct option longs[MAX_OPTIONS] = {{0}};
     char letters[2 * MAX_OPTIONS] = ":", *letter = letters + 1;
     for (size_t i = 0; options[i]; i++) {
-        const bool takes_value = options[i]->type != CLI_FLAG;
+        const bool takes_value = options[i]->type != KL_OPT_FLAG;
         longs[i] = (struct option){options[i]->name, takes_value, NULL, code_of(options, i)};
         if (options[i]->letter)
             letter += sprintf(letter, "%c%s", options[i]->letter, takes_value ? ":" : "");
@@ -141,10 +95,7 @@ kl_status cli_parse(int argc, char **argv, cli_args *args, bool *wants_help, kl_
                            (int)strcspn(argv[optind - 1], "="), argv[optind - 1],
                            code == ':' ? "needs a value" : "is not an option of this command",
                            args->command->name);
-        const char *text = optarg ? optarg : "";
-        KL_TRY(check_value(options[i], text, err));
-        if (!KL_PUSH(&args->pool, args->settings, (cli_setting){options[i], text}))
-            return kl_no_memory(err);
+        KL_TRY(kl_values_add(&args->settings, &args->pool, options[i], optarg ? optarg : "", err));
     }
     args->operands = argv + optind;
     args->operand_count = (size_t)(argc - optind);
@@ -168,15 +119,15 @@ static void print_wrapped(int column, const char *text)
 
 void cli_print_help(const cli_command *command)
 {
-    const cli_option *options[MAX_OPTIONS];
+    const kl_option *options[MAX_OPTIONS];
     list_options(command, options);
     printf("usage: keylens %s %s [options]\n\n%s\n\n", command->name, command->operands,
            command->summary);
     for (size_t i = 0; options[i]; i++) {
-        const cli_option *option = options[i];
+        const kl_option *option = options[i];
         char choices[512] = "", text[1024];
         if (option->choice)
-            list_choices(option, choices, sizeof choices);
+            kl_option_list_choices(option, choices, sizeof choices);
         snprintf(text, sizeof text, "%s%s%s%s", option->help, option->required ? " (required)" : "",
                  *choices ? ": " : "", choices);
         int column = option->letter ? printf("  -%c, ", option->letter) : printf("      ");
@@ -187,18 +138,12 @@ void cli_print_help(const cli_command *command)
 
 const char *cli_text_at(const cli_args *args, const char *name, size_t index)
 {
-    for (size_t i = 0; i < args->settings.count; i++)
-        if (strcmp(args->settings.at[i].option->name, name) == 0 && index-- == 0)
-            return args->settings.at[i].text;
-    return NULL;
+    return kl_values_text_at(&args->settings, name, index);
 }
 
 const char *cli_text(const cli_args *args, const char *name)
 {
-    const char *last = NULL;
-    for (size_t i = 0; cli_text_at(args, name, i); i++)
-        last = cli_text_at(args, name, i);
-    return last;
+    return kl_values_text(&args->settings, name);
 }
 
 bool cli_flag(const cli_args *args, const char *name)
@@ -208,8 +153,7 @@ bool cli_flag(const cli_args *args, const char *name)
 
 double cli_number(const cli_args *args, const char *name, double fallback)
 {
-    const char *text = cli_text(args, name);
-    return text ? strtod(text, NULL) : fallback;
+    return kl_values_number(&args->settings, name, fallback);
 }
 
 uint64_t cli_seed(const cli_args *args, uint64_t fallback)

@@ -2,16 +2,14 @@
 #ifndef CLI_TARGET_H
 #define CLI_TARGET_H
 
+#include "audit/target.h"
 #include "cli/cli.h"
-#include "judge/judge.h"
 
-extern const cli_option cli_oracle_options[];
+extern const kl_option cli_oracle_options[];
 
 typedef struct {
     kl_netlist locked;
-    kl_logic original;
-    kl_oracle *oracle; /* NULL where none was given; there is then no judge */
-    kl_judge judge;
+    kl_target chip;
 } cli_target;
 
 #define CLI_TARGET(name) KL_AUTO(cli_target_free) cli_target name = {0}

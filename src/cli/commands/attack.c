@@ -7,8 +7,8 @@ static const char *attack_name(size_t index)
     return kl_attack_at(index) ? kl_attack_at(index)->name : NULL;
 }
 
-static const cli_option options[] = {
-    {"attack", CLI_TEXT, "NAME", "the attack", .required = true, .choice = attack_name},
+static const kl_option options[] = {
+    {"attack", KL_OPT_TEXT, "NAME", "the attack", .required = true, .choice = attack_name},
     {0},
 };
 

@@ -9,8 +9,8 @@ static const char *verdict_name(size_t index)
     return index < KL_VERDICT_COUNT ? kl_verdict_name((kl_verdict)index) : NULL;
 }
 
-static const cli_option options[] = {
-    {"fail-on", CLI_TEXT, "VERDICT", "exit with 1 on this verdict, a worse one, or unjudged",
+static const kl_option options[] = {
+    {"fail-on", KL_OPT_TEXT, "VERDICT", "exit with 1 on this verdict, a worse one, or unjudged",
      .choice = verdict_name},
     {0},
 };

@@ -4,11 +4,12 @@
 #include "netlist/graph.h"
 #include "netlist/simplify.h"
 
-static const cli_option options[] = {
-    {"output", CLI_OUTPUT, "OUT",
+static const kl_option options[] = {
+    {"output", KL_OPT_OUTPUT, "OUT",
      "the file to write: .bench, .v, .blif, .aig or .aag, then any .gz", .letter = 'o',
      .required = true},
-    {"key", CLI_KEY, "BITS|@FILE", .help = "write the circuit as this key unlocks it, simplified"},
+    {"key", KL_OPT_KEY, "BITS|@FILE",
+     .help = "write the circuit as this key unlocks it, simplified"},
     {0},
 };
 

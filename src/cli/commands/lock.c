@@ -1,127 +1,33 @@
 #include <string.h>
-#include <strings.h>
 #include <unistd.h>
 
 #include "cli/netlist_options.h"
 #include "cli/results.h"
 #include "formats/key.h"
-#include "locks/camouflage.h"
-#include "locks/place.h"
 #include "locks/run.h"
+#include "locks/settings.h"
 
 #define DEFAULT_SECONDS 3600
 
-static const char *scheme_name(size_t index)
-{
-    return kl_lock_at(index) ? kl_lock_at(index)->name : NULL;
-}
-
-static const char *placement_name(size_t index)
-{
-    return index == 0 ? "random" : index == 1 ? "fault-impact" : NULL;
-}
-
-static const cli_option options[] = {
-    {"scheme", CLI_TEXT, "NAME", "the lock", .required = true, .choice = scheme_name},
-    {"output", CLI_OUTPUT, "LOCKED", "the netlist to write", .letter = 'o', .required = true},
-    {"bits", CLI_INTEGER, "N", "key bits to add", .min = 1, .max = 1e7},
-    {"scale", CLI_NUMBER, "PERCENT", "share of the gates to lock", .min = 0.0001, .max = 100},
-    {"key-out", CLI_OUTPUT, "FILE", .help = "where the key goes (default: LOCKED.key)"},
-    {"key", CLI_KEY, "BITS|@FILE",
+static const kl_option options[] = {
+    {"output", KL_OPT_OUTPUT, "LOCKED", "the netlist to write", .letter = 'o', .required = true},
+    {"key-out", KL_OPT_OUTPUT, "FILE", .help = "where the key goes (default: LOCKED.key)"},
+    {"key", KL_OPT_KEY, "BITS|@FILE",
      .help = "the key of an ORIGINAL that is locked already (default: @ORIGINAL.key)"},
-    {"placement", CLI_TEXT, "NAME", "where key gates go (default: random; and-or by skew)",
-     .choice = placement_name},
-    {"resynthesize", CLI_FLAG,
-     .help = "have ABC rebuild the locked netlist, to hide its structure"},
-    {"max-depth-overhead", CLI_NUMBER, "PERCENT", "let the longest path grow by at most this",
-     .min = 0, .max = 1e4},
-    {"distance", CLI_INTEGER, "H", "sfll-hd: the Hamming distance (default: bits / 16, at least 1)",
-     .min = 1, .max = 1e7},
-    {"patterns", CLI_INTEGER, "N", "cac: protected patterns, which share the key bits (default: 1)",
-     .min = 1, .max = 1024},
-    {"loop-length", CLI_INTEGER, "N", "rnd-cycle: gates in each loop (default: 4)", .min = 1,
-     .max = 64},
-    {"gates", CLI_TEXT, "KIND,...", .help = "camouflage: what a hidden gate may be (default: all)"},
-    {"decoys", CLI_INTEGER, "N",
-     "camouflage: dummy drivers for a hidden pin, the two ties included (default: 3)",
-     .min = KL_MIN_DUMMIES, .max = KL_MAX_DUMMIES},
-    {"near", CLI_FLAG, .help = "draw decoy wires from nearby nets"},
-    {"time", CLI_NUMBER, "S", "wall-clock seconds for the lock and its proof (default: 3600)",
+    {"time", KL_OPT_NUMBER, "S", "wall-clock seconds for the lock and its proof (default: 3600)",
      .min = 0.001, .max = 1e9},
     {0},
 };
 
-/* The options that only some schemes read. */
-static const struct {
-    const char *option, *schemes;
-} scopes[] = {
-    {"placement", "and-or, dmux, lut, mux, rd-cycle, rnd-cycle, unsail, xor"},
-    {"distance", "sfll-hd"},
-    {"patterns", "cac"},
-    {"loop-length", "rnd-cycle"},
-    {"gates", "camo-gate, camo-unified"},
-    {"decoys", "camo-unified, camo-wire"},
-    {"near", "camo-unified, camo-wire, mux, rd-cycle, rnd-cycle"},
-};
-
-static bool lists(const char *list, const char *name)
-{
-    for (size_t length; *(list += strspn(list, ", ")); list += length) {
-        length = strcspn(list, ",");
-        if (length == strlen(name) && strncmp(list, name, length) == 0)
-            return true;
-    }
-    return false;
-}
-
 /* A script may pass one set of options to many schemes, so these are notes, not errors. */
 static void note_unread_options(const cli_args *args, const kl_lock *lock)
 {
-    for (size_t i = 0; i < KL_COUNT(scopes); i++)
-        if (cli_flag(args, scopes[i].option) && !lists(scopes[i].schemes, lock->name))
-            cli_note(args, "--%s has no effect on %s; it is for %s", scopes[i].option, lock->name,
-                     scopes[i].schemes);
-}
-
-static kl_status parse_gate_kinds(const char *list, uint32_t *kinds, kl_error *err)
-{
-    for (const char *name = list; name && *(name += strspn(name, ", "));) {
-        const size_t length = strcspn(name, ", ");
-        kl_kind kind = KL_BUF;
-        while (kind <= KL_XNOR && (strlen(kl_kind_name(kind)) != length ||
-                                   strncasecmp(name, kl_kind_name(kind), length) != 0))
-            kind++;
-        if (kind > KL_XNOR)
-            return kl_fail(err, KL_BAD_INPUT,
-                           "--gates takes BUF, NOT, AND, NAND, OR, NOR, XOR and XNOR; not '%.*s'",
-                           (int)length, name);
-        *kinds |= 1U << kind;
-        name += length;
+    for (const kl_option *option = kl_lock_options; option->name; option++) {
+        const char *readers = kl_lock_option_unread(lock, option->name);
+        if (readers && cli_flag(args, option->name))
+            cli_note(args, "--%s has no effect on %s; it is for %s", option->name, lock->name,
+                     readers);
     }
-    return KL_OK;
-}
-
-static kl_status read_params(const cli_args *args, kl_lock_params *params, kl_error *err)
-{
-    if (cli_flag(args, "bits") == cli_flag(args, "scale"))
-        return kl_fail(err, KL_BAD_INPUT, "lock needs either --bits N or --scale PERCENT");
-    const char *placement = cli_text(args, "placement");
-    *params = (kl_lock_params){
-        .bits = (size_t)cli_number(args, "bits", 0),
-        .scale = cli_number(args, "scale", 0) / 100,
-        .scorer = !placement                         ? NULL
-                  : strcmp(placement, "random") == 0 ? kl_score_alike
-                                                     : kl_score_fault_impact,
-        .resynthesize = cli_flag(args, "resynthesize"),
-        .distance = (unsigned)cli_number(args, "distance", 0),
-        .patterns = (unsigned)cli_number(args, "patterns", 0),
-        .loop_length = (unsigned)cli_number(args, "loop-length", 0),
-        .limit_depth = cli_flag(args, "max-depth-overhead"),
-        .max_depth_overhead = cli_number(args, "max-depth-overhead", 0) / 100,
-        .options = (unsigned)cli_number(args, "decoys", 0),
-        .near = cli_flag(args, "near"),
-    };
-    return parse_gate_kinds(cli_text(args, "gates"), &params->gate_kinds, err);
 }
 
 static kl_status choose_key_path(cli_args *args, const char **path, kl_error *err)
@@ -218,7 +124,7 @@ static kl_status run(cli_args *args, kl_error *err)
     const kl_lock *lock = kl_lock_find(cli_text(args, "scheme"));
     kl_lock_params params;
     const char *key_path;
-    KL_TRY(read_params(args, &params, err));
+    KL_TRY(kl_lock_params_read(&args->settings, &params, err));
     KL_TRY(choose_key_path(args, &key_path, err));
     KL_TRY(kl_netlist_check_path(cli_text(args, "output"), err));
     note_unread_options(args, lock);
@@ -243,6 +149,6 @@ const cli_command cli_lock = {
     .summary = "Lock or camouflage a netlist, and prove that its key restores it.",
     .min_operands = 1,
     .max_operands = 1,
-    .groups = {options, cli_netlist_options, cli_compute_options},
+    .groups = {kl_lock_options, options, cli_netlist_options, cli_compute_options},
     .run = run,
 };

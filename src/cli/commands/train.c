@@ -7,17 +7,17 @@
 #include "cli/print.h"
 #include "train/trainer.h"
 
-static const cli_option options[] = {
-    {"output", CLI_OUTPUT, "FILE", "where the best weights go", .letter = 'o'},
-    {"validate", CLI_INPUT, "CIRCUIT",
+static const kl_option options[] = {
+    {"output", KL_OPT_OUTPUT, "FILE", "where the best weights go", .letter = 'o'},
+    {"validate", KL_OPT_INPUT, "CIRCUIT",
      .help =
          "a file or folder to validate on; may be repeated (default: a part of the training data)"},
-    {"steps", CLI_INTEGER, "N", "training steps (default: the model's)", .min = 1, .max = 1e12},
-    {"set", CLI_TEXT, "NAME=VALUE", .help = "change a setting of the model; may be repeated"},
-    {"list", CLI_FLAG, .help = "list the models and their settings"},
-    {"model", CLI_INPUT, "FILE", .help = "start from these weights"},
-    {"resume", CLI_FLAG, .help = "go on from FILE.checkpoint, which an unfinished run left"},
-    {"time", CLI_NUMBER, "S", "stop after S seconds and leave a checkpoint", .min = 0.001,
+    {"steps", KL_OPT_INTEGER, "N", "training steps (default: the model's)", .min = 1, .max = 1e12},
+    {"set", KL_OPT_TEXT, "NAME=VALUE", .help = "change a setting of the model; may be repeated"},
+    {"list", KL_OPT_FLAG, .help = "list the models and their settings"},
+    {"model", KL_OPT_INPUT, "FILE", .help = "start from these weights"},
+    {"resume", KL_OPT_FLAG, .help = "go on from FILE.checkpoint, which an unfinished run left"},
+    {"time", KL_OPT_NUMBER, "S", "stop after S seconds and leave a checkpoint", .min = 0.001,
      .max = 1e9},
     {0},
 };

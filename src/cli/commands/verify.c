@@ -6,10 +6,10 @@
 
 #define DEFAULT_SECONDS 600
 
-static const cli_option options[] = {
-    {"key", CLI_KEY, "BITS|@FILE", "the key to judge", .required = true},
-    {"true-key", CLI_KEY, "BITS|@FILE", .help = "the designer's key, for precision and KPA"},
-    {"time", CLI_NUMBER, "S", "wall-clock seconds for the proof (default: 600)", .min = 0.001,
+static const kl_option options[] = {
+    {"key", KL_OPT_KEY, "BITS|@FILE", "the key to judge", .required = true},
+    {"true-key", KL_OPT_KEY, "BITS|@FILE", .help = "the designer's key, for precision and KPA"},
+    {"time", KL_OPT_NUMBER, "S", "wall-clock seconds for the proof (default: 600)", .min = 0.001,
      .max = 1e9},
     {0},
 };
@@ -68,7 +68,7 @@ static kl_status run(cli_args *args, kl_error *err)
     const kl_budget budget = cli_budget(args, DEFAULT_SECONDS);
     CLI_TARGET(target);
     KL_TRY(cli_target_open(args, &budget, &target, err));
-    if (!target.oracle && !cli_flag(args, "true-key"))
+    if (!target.chip.oracle && !cli_flag(args, "true-key"))
         return kl_fail(err, KL_BAD_INPUT,
                        "verify needs --oracle, --oracle-key, --oracle-cmd or --true-key");
     uint8_t *key;
@@ -76,11 +76,11 @@ static kl_status run(cli_args *args, kl_error *err)
     likeness alike = {0};
     if (cli_flag(args, "true-key"))
         KL_TRY(compare_keys(args, &target.locked, key, &alike, err));
-    if (!target.oracle)
+    if (!target.chip.oracle)
         KL_TRY(cli_target_use_key(args, cli_text(args, "true-key"), &budget, &target, err));
     kl_judgement judgement;
-    KL_TRY(kl_judge_gather(&target.judge, &budget, err));
-    KL_TRY(kl_judge_circuit(&target.judge, &target.locked, key, &budget, &judgement, err));
+    KL_TRY(kl_judge_gather(&target.chip.judge, &budget, err));
+    KL_TRY(kl_judge_circuit(&target.chip.judge, &target.locked, key, &budget, &judgement, err));
     args->check_failed = judgement.equivalent != KL_YES;
     if (cli_flag(args, "json"))
         return cli_print_json(

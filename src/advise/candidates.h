@@ -1,0 +1,21 @@
+/* The locks among which `recommend` chooses: every scheme at a few sizes. */
+#ifndef KL_ADVISE_CANDIDATES_H
+#define KL_ADVISE_CANDIDATES_H
+
+#include "locks/lock.h"
+
+#define KL_DEFAULT_ALPHA 0.5
+
+/* Percent of the gates, as `lock --scale` takes it. A study names them "5%" and so on. */
+#define KL_CANDIDATE_SCALES \
+    {                       \
+        5, 10, 25           \
+    }
+
+/* CoLA's score, of which less is better. `kcv` is 1 less the lowest error rate of an attack. */
+static inline double kl_lsl(double alpha, double area_overhead, double kcv)
+{
+    return alpha * area_overhead + (1 - alpha) * kcv;
+}
+
+#endif

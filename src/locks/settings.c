@@ -1,0 +1,114 @@
+#include "locks/settings.h"
+
+#include <string.h>
+#include <strings.h>
+
+#include "locks/camouflage.h"
+#include "locks/place.h"
+
+static const char *scheme_name(size_t index)
+{
+    return kl_lock_at(index) ? kl_lock_at(index)->name : NULL;
+}
+
+static const char *placement_name(size_t index)
+{
+    return index == 0 ? "random" : index == 1 ? "fault-impact" : NULL;
+}
+
+const kl_option kl_lock_options[] = {
+    {"scheme", KL_OPT_TEXT, "NAME", "the lock", .required = true, .choice = scheme_name},
+    {"bits", KL_OPT_INTEGER, "N", "key bits to add", .min = 1, .max = 1e7},
+    {"scale", KL_OPT_NUMBER, "PERCENT", "share of the gates to lock", .min = 0.0001, .max = 100},
+    {"placement", KL_OPT_TEXT, "NAME", "where key gates go (default: random; and-or by skew)",
+     .choice = placement_name},
+    {"resynthesize", KL_OPT_FLAG,
+     .help = "have ABC rebuild the locked netlist, to hide its structure"},
+    {"max-depth-overhead", KL_OPT_NUMBER, "PERCENT", "let the longest path grow by at most this",
+     .min = 0, .max = 1e4},
+    {"distance", KL_OPT_INTEGER, "H",
+     "sfll-hd: the Hamming distance (default: bits / 16, at least 1)", .min = 1, .max = 1e7},
+    {"patterns", KL_OPT_INTEGER, "N",
+     "cac: protected patterns, which share the key bits (default: 1)", .min = 1, .max = 1024},
+    {"loop-length", KL_OPT_INTEGER, "N", "rnd-cycle: gates in each loop (default: 4)", .min = 1,
+     .max = 64},
+    {"gates", KL_OPT_TEXT, "KIND,...",
+     .help = "camouflage: what a hidden gate may be (default: all)"},
+    {"decoys", KL_OPT_INTEGER, "N",
+     "camouflage: dummy drivers for a hidden pin, the two ties included (default: 3)",
+     .min = KL_MIN_DUMMIES, .max = KL_MAX_DUMMIES},
+    {"near", KL_OPT_FLAG, .help = "draw decoy wires from nearby nets"},
+    {0},
+};
+
+/* The options that only some schemes read. */
+static const struct {
+    const char *option, *schemes;
+} scopes[] = {
+    {"placement", "and-or, dmux, lut, mux, rd-cycle, rnd-cycle, unsail, xor"},
+    {"distance", "sfll-hd"},
+    {"patterns", "cac"},
+    {"loop-length", "rnd-cycle"},
+    {"gates", "camo-gate, camo-unified"},
+    {"decoys", "camo-unified, camo-wire"},
+    {"near", "camo-unified, camo-wire, mux, rd-cycle, rnd-cycle"},
+};
+
+static bool lists(const char *list, const char *name)
+{
+    for (size_t length; *(list += strspn(list, ", ")); list += length) {
+        length = strcspn(list, ",");
+        if (length == strlen(name) && strncmp(list, name, length) == 0)
+            return true;
+    }
+    return false;
+}
+
+const char *kl_lock_option_unread(const kl_lock *lock, const char *option)
+{
+    for (size_t i = 0; i < KL_COUNT(scopes); i++)
+        if (strcmp(scopes[i].option, option) == 0 && !lists(scopes[i].schemes, lock->name))
+            return scopes[i].schemes;
+    return NULL;
+}
+
+static kl_status parse_gate_kinds(const char *list, uint32_t *kinds, kl_error *err)
+{
+    for (const char *name = list; name && *(name += strspn(name, ", "));) {
+        const size_t length = strcspn(name, ", ");
+        kl_kind kind = KL_BUF;
+        while (kind <= KL_XNOR && (strlen(kl_kind_name(kind)) != length ||
+                                   strncasecmp(name, kl_kind_name(kind), length) != 0))
+            kind++;
+        if (kind > KL_XNOR)
+            return kl_fail(err, KL_BAD_INPUT,
+                           "--gates takes BUF, NOT, AND, NAND, OR, NOR, XOR and XNOR; not '%.*s'",
+                           (int)length, name);
+        *kinds |= 1U << kind;
+        name += length;
+    }
+    return KL_OK;
+}
+
+kl_status kl_lock_params_read(const kl_values *values, kl_lock_params *params, kl_error *err)
+{
+    if (!kl_values_text(values, "bits") == !kl_values_text(values, "scale"))
+        return kl_fail(err, KL_BAD_INPUT, "lock needs either --bits N or --scale PERCENT");
+    const char *placement = kl_values_text(values, "placement");
+    *params = (kl_lock_params){
+        .bits = (size_t)kl_values_number(values, "bits", 0),
+        .scale = kl_values_number(values, "scale", 0) / 100,
+        .scorer = !placement                         ? NULL
+                  : strcmp(placement, "random") == 0 ? kl_score_alike
+                                                     : kl_score_fault_impact,
+        .resynthesize = kl_values_text(values, "resynthesize"),
+        .distance = (unsigned)kl_values_number(values, "distance", 0),
+        .patterns = (unsigned)kl_values_number(values, "patterns", 0),
+        .loop_length = (unsigned)kl_values_number(values, "loop-length", 0),
+        .limit_depth = kl_values_text(values, "max-depth-overhead"),
+        .max_depth_overhead = kl_values_number(values, "max-depth-overhead", 0) / 100,
+        .options = (unsigned)kl_values_number(values, "decoys", 0),
+        .near = kl_values_text(values, "near"),
+    };
+    return parse_gate_kinds(kl_values_text(values, "gates"), &params->gate_kinds, err);
+}
