@@ -178,9 +178,23 @@ static kl_status coordinate(kl_session *s, kl_error *err)
     }
 }
 
+static void note_settings(const kl_session *s)
+{
+    kl_audit *audit = s->audit;
+    audit->seed = s->problem->seed;
+    audit->max_queries = s->problem->max_queries;
+    if (s->problem->model_path)
+        audit->model_path = kl_pool_printf(&audit->pool, "%s", s->problem->model_path);
+    audit->time_limit = fmax(s->budget->deadline - s->start, 0);
+    audit->threads = s->budget->threads;
+}
+
 kl_status kl_audit_run(const kl_problem *problem, kl_judge *judge, const kl_audit_options *options,
                        const kl_budget *budget, kl_audit *audit, kl_error *err)
 {
+    if (options->only && options->only->needs_oracle && !problem->oracle)
+        return kl_fail(err, KL_BAD_INPUT, "%s needs --oracle, --oracle-key or --oracle-cmd",
+                       options->only->name);
     kl_session s = {.problem = problem,
                     .judge = judge,
                     .options = options,
@@ -193,6 +207,7 @@ kl_status kl_audit_run(const kl_problem *problem, kl_judge *judge, const kl_audi
                     .start = kl_now(),
                     .stop_at = INFINITY};
     s.attack_budget.stop = &s.stop;
+    note_settings(&s);
     KL_TRY(plan(&s, err));
     const kl_status status = coordinate(&s, err);
     s.stop = true;

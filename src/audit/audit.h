@@ -14,6 +14,13 @@ typedef struct {
     kl_judgement judgement;
 } kl_trial;
 
+/* A trial had a better circuit than before, this long after the audit's start. */
+typedef struct {
+    const kl_trial *trial;
+    double seconds;
+    kl_judgement judgement;
+} kl_moment;
+
 typedef struct {
     kl_pool pool;
     kl_trial *trials; /* in the order in which they started */
@@ -23,9 +30,17 @@ typedef struct {
     /* That trial's key, or NULL. With no oracle, the other attacks fill in where it abstains. */
     uint8_t *key;
     kl_verdict verdict, paper_verdict;
-    char reason[512]; /* for the verdict, in plain words */
+    char reason[512];         /* for the verdict, in plain words */
+    const kl_trial *decisive; /* what it rests on, where it is unsafe or semi-safe */
+    KL_VECTOR(kl_moment) history;
     double seconds;
     bool interrupted;
+
+    /* How it was run. */
+    uint64_t seed, max_queries;
+    const char *model_path; /* NULL for the shipped weights */
+    double time_limit;
+    int threads;
 } kl_audit;
 
 /* What ends an audit early. The later two attempt no proof. */
@@ -49,6 +64,17 @@ typedef struct {
 kl_status kl_audit_run(const kl_problem *problem, kl_judge *judge, const kl_audit_options *options,
                        const kl_budget *budget, kl_audit *audit, kl_error *err);
 void kl_audit_free(kl_audit *audit);
+
+/* Of the best circuit; NULL where none was judged. */
+static inline const kl_judgement *kl_audit_judgement(const kl_audit *audit)
+{
+    return audit->best && audit->best->judged ? &audit->best->judgement : NULL;
+}
+
+/* Builds the best circuit, which must exist, in an empty netlist: the locked one simplified under
+ * the key, or one that was recovered with no key. */
+kl_status kl_audit_circuit(const kl_netlist *locked, const kl_audit *audit, kl_netlist *circuit,
+                           kl_error *err);
 
 /* Picks the best results of the finished trials, and sets the verdict and its reason. */
 kl_status kl_audit_conclude(kl_audit *audit, size_t key_bits, bool had_oracle, kl_error *err);

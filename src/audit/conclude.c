@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "audit/audit.h"
+#include "netlist/simplify.h"
 
 static bool beats(const kl_trial *trial, const kl_trial *best)
 {
@@ -108,6 +109,7 @@ static void give_verdict(kl_audit *audit, bool had_oracle)
     if (audit->paper_verdict == KL_RESISTED && !thorough)
         audit->paper_verdict = KL_UNJUDGED;
     if (worst && audit->verdict < KL_UNJUDGED) {
+        audit->decisive = worst;
         explain_recovery(audit, worst);
         explain_weak_lock(audit);
     } else if (worst && thorough) {
@@ -141,4 +143,13 @@ kl_status kl_audit_conclude(kl_audit *audit, size_t key_bits, bool had_oracle, k
     if (!had_oracle)
         fill_in_abstentions(audit, key_bits);
     return KL_OK;
+}
+
+kl_status kl_audit_circuit(const kl_netlist *locked, const kl_audit *audit, kl_netlist *circuit,
+                           kl_error *err)
+{
+    const kl_trial *trial = audit->best;
+    return trial->circuit_is_best || !trial->result.has_key
+               ? kl_netlist_copy(&trial->result.circuit, circuit, err)
+               : kl_netlist_apply_key(locked, audit->key, circuit, err);
 }

@@ -24,6 +24,19 @@ static void note_success(kl_session *s, bool by_key)
         fmin(s->stop_at, kl_now() + KEY_AFTER_CIRCUIT_SHARE * (s->budget->deadline - s->start));
 }
 
+/* A result that is judged again on more patterns keeps its time. */
+static bool record_moment(kl_session *s, const kl_trial *trial, double found_at)
+{
+    kl_audit *audit = s->audit;
+    for (size_t i = audit->history.count; s->judging_again && i--;)
+        if (audit->history.at[i].trial == trial) {
+            audit->history.at[i].judgement = trial->judgement;
+            return true;
+        }
+    return KL_PUSH(&audit->pool, audit->history,
+                   (kl_moment){trial, found_at - s->start, trial->judgement});
+}
+
 /* Judges a key of the job, or its circuit where `key` is NULL, and keeps the better result. */
 static kl_status judge_candidate(kl_session *s, kl_job *j, const uint8_t *key, double seconds,
                                  kl_error *err)
@@ -33,6 +46,7 @@ static kl_status judge_candidate(kl_session *s, kl_job *j, const uint8_t *key, d
         kl_budget_of(s->options->goal == KL_UNTIL_PROVED ? seconds : 0, KL_MAX(s->free_cores, 1));
     if (!kl_budget_spent(s->budget))
         budget.stop = s->budget->stop;
+    const double found_at = kl_now();
     kl_judgement judgement;
     KL_TRY(kl_judge_circuit(s->judge, key ? s->problem->locked : &trial->result.circuit, key,
                             &budget, &judgement, err));
@@ -40,9 +54,12 @@ static kl_status judge_candidate(kl_session *s, kl_job *j, const uint8_t *key, d
         return kl_fail_at(err, s->problem->locked->path, 0, KL_NO_KEY_FITS);
     if (trial->judged && kl_judgement_better(&trial->judgement, &judgement))
         return KL_OK;
+    const bool improved = !trial->judged || kl_judgement_better(&judgement, &trial->judgement);
     trial->judged = true;
     trial->judgement = judgement;
     trial->circuit_is_best = !key;
+    if (improved && !record_moment(s, trial, found_at))
+        return kl_no_memory(err);
     if (key)
         memcpy(j->best_key, key, kl_session_bits(s));
     if (key && (!s->leader || kl_judgement_better(&judgement, &s->leader_judgement))) {
@@ -123,6 +140,7 @@ kl_status kl_session_judge_finally(kl_session *s, kl_error *err)
 {
     if (!kl_budget_spent(s->budget))
         KL_TRY(kl_judge_gather(s->judge, s->budget, err));
+    s->judging_again = true;
     for (kl_job *j = s->jobs; j < s->jobs + s->audit->trial_count; j++) {
         kl_trial *trial = j->trial;
         if (!trial->judged || trial->judgement.patterns == kl_judge_patterns(s->judge))

@@ -32,6 +32,7 @@ typedef struct kl_session {
     size_t planned;
     int free_cores;
     double start, stop_at, judge_rests_until, gathering_seconds;
+    bool judging_again; /* every attack has ended */
     uint8_t *candidate;
     const kl_job *leader; /* whose `best_key` is the best so far */
     kl_judgement leader_judgement;

@@ -3,17 +3,8 @@
 #include "cli/netlist_options.h"
 #include "cli/print.h"
 #include "formats/key.h"
-#include "netlist/simplify.h"
-
-#define DEFAULT_SECONDS 60
 
 const kl_option cli_campaign_options[] = {
-    {"time", KL_OPT_NUMBER, "S", "wall-clock seconds (default: 60)", .min = 0.001, .max = 1e9},
-    {"max-queries", KL_OPT_INTEGER, "N",
-     "patterns that each attack may put to the oracle; the judge's come on top", .min = 1,
-     .max = 1e18},
-    {"start-key", KL_OPT_KEY, "BITS|@FILE", .help = "where a search starts"},
-    {"model", KL_OPT_INPUT, "FILE", .help = "weights to use in place of the shipped ones"},
     {"key-out", KL_OPT_OUTPUT, "FILE", .help = "write the best key"},
     {"recovered-out", KL_OPT_OUTPUT, "FILE", .help = "write the best recovered circuit"},
     {0},
@@ -40,12 +31,9 @@ static kl_status write_key(const char *path, const uint8_t *key, size_t bits, kl
 static kl_status write_circuit(cli_args *args, const char *path, const kl_netlist *locked,
                                const kl_audit *audit, kl_error *err)
 {
-    const kl_trial *trial = audit->best;
-    if (trial->circuit_is_best || !trial->result.has_key)
-        return cli_write_netlist(args, &trial->result.circuit, path, err);
-    KL_NETLIST(unlocked);
-    KL_TRY(kl_netlist_apply_key(locked, audit->key, &unlocked, err));
-    return cli_write_netlist(args, &unlocked, path, err);
+    KL_NETLIST(circuit);
+    KL_TRY(kl_audit_circuit(locked, audit, &circuit, err));
+    return cli_write_netlist(args, &circuit, path, err);
 }
 
 static kl_status write_files(cli_args *args, const kl_netlist *locked, const kl_audit *audit,
@@ -66,26 +54,13 @@ static kl_status write_files(cli_args *args, const kl_netlist *locked, const kl_
 
 kl_status cli_campaign_run(cli_args *args, const kl_attack *only, cli_report *report, kl_error *err)
 {
-    const kl_budget budget = cli_budget(args, DEFAULT_SECONDS);
+    const kl_budget budget = cli_budget(args, KL_AUDIT_DEFAULT_SECONDS);
     CLI_TARGET(target);
     if (cli_flag(args, "recovered-out"))
         KL_TRY(kl_netlist_check_path(cli_text(args, "recovered-out"), err));
     KL_TRY(cli_target_open(args, &budget, &target, err));
-    if (only && only->needs_oracle && !target.chip.oracle)
-        return kl_fail(err, KL_BAD_INPUT, "%s needs --oracle, --oracle-key or --oracle-cmd",
-                       only->name);
-    uint8_t *start_key = NULL;
-    if (cli_flag(args, "start-key"))
-        KL_TRY(kl_key_read(cli_text(args, "start-key"), target.locked.keys.count, &args->pool,
-                           &start_key, err));
-
-    const kl_problem problem = {.locked = &target.locked,
-                                .oracle = target.chip.oracle,
-                                .start_key = start_key,
-                                .model_path = cli_text(args, "model"),
-                                .seed = cli_seed(args, 1),
-                                .patient = cli_flag(args, "time"),
-                                .max_queries = (uint64_t)cli_number(args, "max-queries", 0)};
+    kl_problem problem;
+    KL_TRY(kl_problem_read(&args->settings, &target.chip, &args->pool, &problem, err));
     const kl_audit_options options = {.only = only, .progress = show_progress, .context = args};
     KL_AUDIT(audit);
     KL_TRY(kl_audit_run(&problem, target.chip.oracle ? &target.chip.judge : NULL, &options, &budget,

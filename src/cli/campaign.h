@@ -2,7 +2,7 @@
 #ifndef CLI_CAMPAIGN_H
 #define CLI_CAMPAIGN_H
 
-#include "audit/audit.h"
+#include "audit/settings.h"
 #include "cli/target.h"
 
 extern const kl_option cli_campaign_options[];

@@ -2,8 +2,6 @@
 
 #include <stdarg.h>
 #include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
 #define PROGRESS_PERIOD_SECONDS 0.1
@@ -19,20 +17,6 @@ kl_status cli_print_json(json_t *object, kl_error *err)
     putchar('\n');
     json_decref(object);
     return KL_OK;
-}
-
-json_t *cli_json_text(const char *text)
-{
-    json_t *string = json_string(text);
-    char *ascii = string ? NULL : strdup(text);
-    if (!ascii)
-        return string;
-    for (char *c = ascii; *c; c++)
-        if (*c & 0x80)
-            *c = '?';
-    string = json_string(ascii);
-    free(ascii);
-    return string;
 }
 
 void cli_note(const cli_args *args, const char *format, ...)

@@ -2,15 +2,11 @@
 #ifndef CLI_PRINT_H
 #define CLI_PRINT_H
 
-#include <jansson.h>
-
 #include "cli/cli.h"
+#include "report/json.h"
 
 /* Prints and releases `object`; NULL means that building it ran out of memory. */
 kl_status cli_print_json(json_t *object, kl_error *err);
-
-/* A user's name or path as a JSON string, even where it is not UTF-8. */
-json_t *cli_json_text(const char *text);
 
 void cli_note(const cli_args *args, const char *format, ...) KL_PRINTF(2);
 

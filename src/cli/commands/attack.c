@@ -17,8 +17,7 @@ static kl_status report(cli_args *args, const kl_netlist *locked, const kl_audit
 {
     const kl_trial *trial = &audit->trials[0];
     if (cli_flag(args, "json"))
-        return cli_print_json(
-            cli_add_netlist(cli_add_trial(json_object(), trial, locked->keys.count), locked), err);
+        return cli_print_json(kl_json_attack(locked, audit), err);
     cli_print_trials(audit);
     if (trial->judged)
         cli_print_judgement(&trial->judgement);
@@ -37,7 +36,7 @@ const cli_command cli_attack = {
     .summary = "Run one attack.",
     .min_operands = 1,
     .max_operands = 1,
-    .groups = {options, cli_oracle_options, cli_campaign_options, cli_netlist_options,
-               cli_compute_options},
+    .groups = {options, cli_oracle_options, kl_problem_options, cli_campaign_options,
+               cli_netlist_options, cli_compute_options},
     .run = run,
 };

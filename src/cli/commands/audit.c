@@ -23,26 +23,13 @@ static bool meets(const char *threshold, kl_verdict verdict)
     return false;
 }
 
-static json_t *audit_json(const kl_netlist *locked, const kl_audit *audit, const kl_judgement *best)
-{
-    json_t *attacks = json_array();
-    for (size_t i = 0; i < audit->trial_count; i++)
-        json_array_append_new(attacks,
-                              cli_add_trial(json_object(), &audit->trials[i], locked->keys.count));
-    json_t *object = json_pack("{ssss?sosf}", "verdict", kl_verdict_name(audit->verdict),
-                               "paper_label", kl_paper_label(audit->paper_verdict), "reason",
-                               cli_json_text(audit->reason), "seconds", audit->seconds);
-    object = cli_add_judgement(cli_add_key(object, audit->key, locked->keys.count), best);
-    return cli_add_netlist(cli_add_fields(object, json_pack("{so}", "attacks", attacks)), locked);
-}
-
 static kl_status report(cli_args *args, const kl_netlist *locked, const kl_audit *audit,
                         kl_error *err)
 {
-    const kl_judgement *best = audit->best && audit->best->judged ? &audit->best->judgement : NULL;
+    const kl_judgement *best = kl_audit_judgement(audit);
     args->check_failed = meets(cli_text(args, "fail-on"), audit->verdict);
     if (cli_flag(args, "json"))
-        return cli_print_json(audit_json(locked, audit, best), err);
+        return cli_print_json(kl_json_audit(locked, audit), err);
     cli_print_trials(audit);
     printf("\nverdict: %s\nreason: %s.\n", kl_verdict_name(audit->verdict), audit->reason);
     if (best)
@@ -64,7 +51,7 @@ const cli_command cli_audit = {
     .summary = "Run the attacks that apply, judge their keys, and give a verdict.",
     .min_operands = 1,
     .max_operands = 1,
-    .groups = {cli_oracle_options, options, cli_campaign_options, cli_netlist_options,
-               cli_compute_options},
+    .groups = {cli_oracle_options, options, kl_problem_options, cli_campaign_options,
+               cli_netlist_options, cli_compute_options},
     .run = run,
 };

@@ -37,7 +37,7 @@ static kl_status run(cli_args *args, kl_error *err)
     KL_TRY(cli_write_netlist(args, &netlist, output, err));
     if (!cli_flag(args, "json"))
         return KL_OK;
-    return cli_print_json(json_pack("{so sI sI sb}", "output", cli_json_text(output), "gates",
+    return cli_print_json(json_pack("{so sI sI sb}", "output", kl_json_text(output), "gates",
                                     (json_int_t)kl_netlist_gate_count(&netlist), "key_bits",
                                     (json_int_t)netlist.keys.count, "cyclic",
                                     netlist.feedback.count > 0),

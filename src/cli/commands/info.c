@@ -14,8 +14,8 @@ typedef struct {
 static json_t *add_counts(json_t *object, const count *counts, size_t rows)
 {
     for (size_t i = 0; i < rows; i++)
-        object =
-            cli_add_fields(object, json_pack("{sI}", counts[i].field, (json_int_t)counts[i].value));
+        object = kl_json_add_fields(
+            object, json_pack("{sI}", counts[i].field, (json_int_t)counts[i].value));
     return object;
 }
 
@@ -41,8 +41,8 @@ static kl_status run(cli_args *args, kl_error *err)
         return kl_no_memory(err);
     if (cli_flag(args, "json")) {
         json_t *object = add_counts(json_object(), counts, KL_COUNT(counts));
-        object = cli_add_fields(object, json_pack("{sb sf}", "cyclic", cyclic, "area", area));
-        return cli_print_json(cli_add_netlist(object, &netlist), err);
+        object = kl_json_add_fields(object, json_pack("{sb sf}", "cyclic", cyclic, "area", area));
+        return cli_print_json(kl_json_add_netlist(object, &netlist), err);
     }
     for (size_t i = 0; i < KL_COUNT(counts); i++)
         printf("%-11s %zu\n", counts[i].label, counts[i].value);

@@ -105,10 +105,10 @@ static kl_status print_result(const cli_args *args, const kl_lock *lock, const k
     const size_t bits = locked->netlist.keys.count;
     if (cli_flag(args, "json")) {
         json_t *object = json_pack(
-            "{ss so sI sI sf sf}", "scheme", lock->name, "key_file", cli_json_text(key_path),
+            "{ss so sI sI sf sf}", "scheme", lock->name, "key_file", kl_json_text(key_path),
             "key_bits", (json_int_t)bits, "added_key_bits", (json_int_t)locked->added_bits,
             "area_overhead", locked->area_overhead, "depth_overhead", locked->depth_overhead);
-        return cli_print_json(cli_add_netlist(object, &locked->netlist), err);
+        return cli_print_json(kl_json_add_netlist(object, &locked->netlist), err);
     }
     printf("%s: locked with %s, %zu key bits", cli_text(args, "output"), lock->name, bits);
     if (locked->added_bits < bits)

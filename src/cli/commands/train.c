@@ -82,8 +82,8 @@ static kl_status print_report(const cli_args *args, const kl_training *training,
     if (cli_flag(args, "json"))
         return cli_print_json(
             json_pack("{ss so so? sI sI sf so}", "model", training->trainer->name, "weights",
-                      cli_json_text(training->path), "checkpoint",
-                      finished ? NULL : cli_json_text(training->checkpoint_path), "steps_done",
+                      kl_json_text(training->path), "checkpoint",
+                      finished ? NULL : kl_json_text(training->checkpoint_path), "steps_done",
                       (json_int_t)report->step, "steps", (json_int_t)report->steps, "seconds",
                       kl_now() - args->start, "validation", kl_scores_json(report)),
             err);

@@ -43,7 +43,7 @@ static json_t *json_share(size_t right, size_t total)
 static json_t *add_likeness(json_t *object, const likeness *l)
 {
     const kl_precision *p = &l->precision;
-    return cli_add_fields(
+    return kl_json_add_fields(
         object, json_pack("{sosososo}", "kpa", l->known ? json_real(l->kpa) : json_null(),
                           "precision", json_share(p->right, p->total), "gate_precision",
                           json_share(p->right_of[KL_SITE_GATE], p->total_of[KL_SITE_GATE]),
@@ -84,8 +84,9 @@ static kl_status run(cli_args *args, kl_error *err)
     args->check_failed = judgement.equivalent != KL_YES;
     if (cli_flag(args, "json"))
         return cli_print_json(
-            cli_add_netlist(add_likeness(cli_add_judgement(json_object(), &judgement), &alike),
-                            &target.locked),
+            kl_json_add_netlist(
+                add_likeness(kl_json_add_judgement(json_object(), &judgement), &alike),
+                &target.locked),
             err);
     cli_print_judgement(&judgement);
     print_likeness(&alike);
