@@ -27,22 +27,11 @@ find_package(PNG REQUIRED)
 find_package(SQLite3 REQUIRED)
 find_package(ZLIB REQUIRED)
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
+pkg_check_modules(MD REQUIRED IMPORTED_TARGET libmd)
 find_library(CADICAL cadical REQUIRED)
 find_library(DNNL dnnl REQUIRED)
 
-# Writes `#define TABLE(ROW) ROW(a) ROW(b) ...` with a row for each C file in `folder`.
-function(keylens_table table folder header)
-  file(GLOB files CONFIGURE_DEPENDS ${folder}/*.c)
-  set(rows "")
-  foreach(file ${files})
-    get_filename_component(name ${file} NAME_WE)
-    string(APPEND rows " ROW(${name})")
-  endforeach()
-  file(CONFIGURE OUTPUT generated/${header} CONTENT "#define ${table}(ROW)${rows}\n")
-endfunction()
-keylens_table(KL_ATTACKS src/attacks/table attack_table.h)
-keylens_table(KL_LOCKS src/locks/table lock_table.h)
-keylens_table(CLI_COMMANDS src/cli/commands command_table.h)
+include(cmake/generated.cmake)
 
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.c src/*.cpp)
 file(GLOB_RECURSE cli_sources CONFIGURE_DEPENDS src/cli/*.c)
@@ -53,11 +42,11 @@ set_target_properties(libkeylens PROPERTIES OUTPUT_NAME keylens POSITION_INDEPEN
 target_compile_options(libkeylens PRIVATE -fno-semantic-interposition)
 target_include_directories(libkeylens PUBLIC src ${PROJECT_BINARY_DIR}/generated)
 target_link_libraries(libkeylens PUBLIC
-  OpenMP::OpenMP_C PkgConfig::JANSSON PNG::PNG SQLite::SQLite3 ZLIB::ZLIB ${DNNL} ${CADICAL} m)
+  OpenMP::OpenMP_C PkgConfig::JANSSON PkgConfig::MD PNG::PNG SQLite::SQLite3 ZLIB::ZLIB
+  ${DNNL} ${CADICAL} m)
 include(cmake/models.cmake)
 
 add_executable(keylens ${cli_sources})
-target_compile_definitions(keylens PRIVATE KEYLENS_VERSION="${PROJECT_VERSION}")
 target_link_libraries(keylens PRIVATE libkeylens)
 
 file(GLOB benchmarks CONFIGURE_DEPENDS bench/*.c)

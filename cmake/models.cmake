@@ -23,5 +23,3 @@ const kl_shipped_model kl_shipped_models[] = {
 ]])
 set_source_files_properties(${model_source} PROPERTIES OBJECT_DEPENDS "${model_files}")
 target_sources(libkeylens PRIVATE ${model_source})
-
-keylens_table(KL_TRAINERS src/train/table trainer_table.h)

@@ -46,6 +46,8 @@ static kl_status read_all(gzFile file, const char *path, kl_pool *pool, kl_text 
 
     int code;
     gzerror(file, &code);
+    if (code == Z_MEM_ERROR)
+        return kl_no_memory(err);
     if (code != Z_OK)
         return kl_fail_at(err, path, 0, "cannot read: %s",
                           code == Z_ERRNO ? strerror(errno) : "damaged or truncated gzip data");
@@ -60,6 +62,8 @@ kl_status kl_file_read(const char *path, kl_pool *pool, kl_text *text, kl_error 
     if (stat(path, &facts) == 0 && (size_t)facts.st_size > KL_MAX_FILE_BYTES)
         return refuse_size(path, err);
     gzFile file = gzopen(path, "rbe");
+    if (!file && errno == ENOMEM)
+        return kl_no_memory(err);
     if (!file)
         return kl_fail_at(err, path, 0, "cannot open: %s", strerror(errno));
     const kl_status status = read_all(file, path, pool, text, err);
@@ -97,18 +101,57 @@ static int close_compressed(void *file)
     return gzclose(file) == Z_OK ? 0 : EOF;
 }
 
+/* Takes over the descriptor, also where it fails. */
 static FILE *open_stream(int descriptor, bool compressed)
 {
-    if (!compressed)
-        return fdopen(descriptor, "w");
-    gzFile file = gzdopen(descriptor, "wb");
     const cookie_io_functions_t calls = {.write = write_compressed, .close = close_compressed};
-    return file ? fopencookie(file, "w", calls) : NULL;
+    gzFile file = compressed ? gzdopen(descriptor, "wb") : NULL;
+    FILE *stream = !compressed ? fdopen(descriptor, "w")
+                   : file      ? fopencookie(file, "w", calls)
+                               : NULL;
+    if (!stream && file)
+        gzclose(file);
+    else if (!stream)
+        close(descriptor);
+    return stream;
 }
 
 static kl_status cannot_write(const kl_output *out, kl_error *err)
 {
     return kl_fail(err, KL_UNAVAILABLE, "%s: cannot write: %s", out->path, strerror(errno));
+}
+
+#define DESCRIPTORS "/proc/self/fd"
+
+/* A file with no name vanishes with the process, however that ends. NFS has no such files. */
+static int open_temporary(kl_output *out, mode_t mode)
+{
+    char target[PATH_MAX];
+    snprintf(target, sizeof target, "%s", out->target);
+    const int descriptor = access(DESCRIPTORS, X_OK) == 0
+                               ? open(dirname(target), O_WRONLY | O_TMPFILE | O_CLOEXEC, mode)
+                               : -1;
+    if (descriptor < 0) {
+        kl_janitor_watch_path(&out->janitor, out->temporary);
+        return open(out->temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+    }
+    out->nameless = KL_MAX(fcntl(descriptor, F_DUPFD_CLOEXEC, STDERR_FILENO + 1), 0);
+    if (out->nameless)
+        return descriptor;
+    close(descriptor);
+    return -1;
+}
+
+/* A link cannot replace a file, so an existing target takes a link and a rename. */
+static bool move_into_place(const kl_output *out)
+{
+    char source[32];
+    snprintf(source, sizeof source, DESCRIPTORS "/%d", out->nameless);
+    if (out->nameless && linkat(AT_FDCWD, source, AT_FDCWD, out->target, AT_SYMLINK_FOLLOW) == 0)
+        return true;
+    return (!out->nameless ||
+            linkat(AT_FDCWD, source, AT_FDCWD, out->temporary, AT_SYMLINK_FOLLOW) == 0) &&
+           rename(out->temporary, out->target) == 0;
 }
 
 kl_status kl_output_open(kl_output *out, const char *path, mode_t mode, kl_error *err)
@@ -126,12 +169,11 @@ kl_status kl_output_open(kl_output *out, const char *path, mode_t mode, kl_error
         out->temporary = NULL;
         return kl_no_memory(err);
     }
-    const int descriptor =
-        in_place ? open(path, O_WRONLY | O_CLOEXEC)
-                 : open(out->temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
-    if (descriptor >= 0)
-        out->stream = open_stream(descriptor, kl_has_suffix(path, ".gz"));
-    return out->stream ? KL_OK : cannot_write(out, err);
+    const int descriptor = in_place ? open(path, O_WRONLY | O_CLOEXEC) : open_temporary(out, mode);
+    if (descriptor < 0)
+        return cannot_write(out, err);
+    out->stream = open_stream(descriptor, kl_has_suffix(path, ".gz"));
+    return out->stream ? KL_OK : kl_no_memory(err);
 }
 
 kl_status kl_output_close(kl_output *out, kl_error *err)
@@ -147,7 +189,7 @@ kl_status kl_output_close(kl_output *out, kl_error *err)
 kl_status kl_output_commit(kl_output *out, kl_error *err)
 {
     KL_TRY(kl_output_close(out, err));
-    if (out->temporary && rename(out->temporary, out->target) != 0)
+    if (out->temporary && !move_into_place(out))
         return cannot_write(out, err);
     free(out->temporary);
     out->temporary = NULL;
@@ -160,6 +202,9 @@ void kl_output_discard(kl_output *out)
         fclose(out->stream);
     if (out->temporary)
         unlink(out->temporary);
+    if (out->nameless)
+        close(out->nameless);
+    kl_janitor_dismiss(&out->janitor);
     free(out->temporary);
     free(out->target);
     *out = (kl_output){0};

@@ -5,6 +5,7 @@
 #include <sys/types.h>
 
 #include "base/error.h"
+#include "base/janitor.h"
 #include "base/memory.h"
 
 #define KL_MAX_FILE_BYTES ((size_t)2 << 30)
@@ -25,8 +26,10 @@ kl_status kl_text_check(kl_text *text, const char *path, kl_error *err);
 typedef struct {
     FILE *stream;
     const char *path;
-    char *target; /* where a link at `path` leads */
-    char *temporary;
+    char *target;    /* where a link at `path` leads */
+    char *temporary; /* NULL for a device or a pipe, which is written in place */
+    int nameless;    /* a descriptor above 2 while the file has no name at all, else 0 */
+    kl_janitor janitor;
 } kl_output;
 
 enum { KL_MODE_PUBLIC = 0666, KL_MODE_SECRET = 0600 };

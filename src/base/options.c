@@ -6,6 +6,14 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/file.h"
+
+const kl_option kl_compute_options[] = {
+    {"threads", KL_OPT_INTEGER, "N", "threads to use (default: all cores)", .min = 1, .max = 1024},
+    {"seed", KL_OPT_SEED, "N", .help = "seed for the random choices"},
+    {0},
+};
+
 const kl_option *kl_option_find(const kl_option *group, const char *name)
 {
     for (; group->name; group++)
@@ -85,4 +93,44 @@ double kl_values_number(const kl_values *values, const char *name, double fallba
 {
     const char *text = kl_values_text(values, name);
     return text ? strtod(text, NULL) : fallback;
+}
+
+uint64_t kl_values_seed(const kl_values *values, uint64_t fallback)
+{
+    const char *text = kl_values_text(values, "seed");
+    return text ? strtoull(text, NULL, 10) : fallback;
+}
+
+kl_budget kl_values_budget(const kl_values *values, double default_seconds, double start)
+{
+    return kl_budget_of(kl_values_number(values, "time", default_seconds) - (kl_now() - start),
+                        (int)kl_values_number(values, "threads", 0));
+}
+
+static const char *file_of(const kl_value *value)
+{
+    if (value->option->type == KL_OPT_KEY)
+        return *value->text == '@' ? value->text + 1 : NULL;
+    return value->option->type >= KL_OPT_INPUT ? value->text : NULL;
+}
+
+kl_status kl_values_check_output(const kl_values *values, const char *const *inputs, size_t count,
+                                 const char *path, kl_error *err)
+{
+    for (size_t i = 0; i < count + values->count; i++) {
+        const char *other = i < count ? inputs[i] : file_of(&values->at[i - count]);
+        if (other && other != path && kl_same_file(path, other))
+            return kl_fail_at(err, path, 0,
+                              "this command also reads or writes that file; choose another name");
+    }
+    return KL_OK;
+}
+
+kl_status kl_values_check_outputs(const kl_values *values, const char *const *inputs, size_t count,
+                                  kl_error *err)
+{
+    for (size_t i = 0; i < values->count; i++)
+        if (values->at[i].option->type == KL_OPT_OUTPUT)
+            KL_TRY(kl_values_check_output(values, inputs, count, values->at[i].text, err));
+    return KL_OK;
 }

@@ -3,6 +3,7 @@
 #ifndef KL_BASE_OPTIONS_H
 #define KL_BASE_OPTIONS_H
 
+#include "base/budget.h"
 #include "base/error.h"
 #include "base/memory.h"
 
@@ -53,5 +54,27 @@ double kl_values_number(const kl_values *values, const char *name, double fallba
 
 /* The value of the `index`th use of a repeatable option; NULL past the last. */
 const char *kl_values_text_at(const kl_values *values, const char *name, size_t index);
+
+static inline bool kl_values_has(const kl_values *values, const char *name)
+{
+    return kl_values_text(values, name) != NULL;
+}
+
+/* `threads` and `seed`, for jobs that compute. */
+extern const kl_option kl_compute_options[];
+
+uint64_t kl_values_seed(const kl_values *values, uint64_t fallback);
+
+/* The budget that `time` and `threads` give, counted from `start` on kl_now()'s clock. */
+kl_budget kl_values_budget(const kl_values *values, double default_seconds, double start);
+
+/* Refuses to write `path` where that is one of `inputs`, some of which may be NULL, or a file that
+ * another of the values names. */
+kl_status kl_values_check_output(const kl_values *values, const char *const *inputs, size_t count,
+                                 const char *path, kl_error *err);
+
+/* The same for each KL_OPT_OUTPUT among the values. */
+kl_status kl_values_check_outputs(const kl_values *values, const char *const *inputs, size_t count,
+                                  kl_error *err);
 
 #endif

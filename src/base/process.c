@@ -1,5 +1,6 @@
 #include "base/process.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
 #include <spawn.h>
@@ -7,7 +8,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-kl_status kl_process_start(kl_process *process, const kl_command *command, kl_error *err)
+int kl_spawn(const kl_command *command, pid_t *id)
 {
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
@@ -22,15 +23,28 @@ kl_status kl_process_start(kl_process *process, const kl_command *command, kl_er
 
     posix_spawnattr_t attributes;
     posix_spawnattr_init(&attributes);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
-    const int failure = posix_spawnp(&process->id, command->argv[0], &actions, &attributes,
+    /* A tool that inherited an ignored SIGXFSZ would cut its output short and say nothing. */
+    sigset_t signals;
+    sigfillset(&signals);
+    posix_spawnattr_setsigdefault(&attributes, &signals);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGDEF);
+    const int failure = posix_spawnp(id, command->argv[0], &actions, &attributes,
                                      (char *const *)command->argv, environ);
     posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&actions);
-    if (!failure)
-        return KL_OK;
-    process->id = 0;
-    return kl_fail(err, KL_UNAVAILABLE, "cannot start %s: %s", command->argv[0], strerror(failure));
+    if (failure)
+        *id = 0;
+    return failure;
+}
+
+kl_status kl_process_start(kl_process *process, const kl_command *command, kl_error *err)
+{
+    const int failure = kl_spawn(command, &process->id);
+    if (failure)
+        return kl_fail(err, failure == ENOMEM ? KL_NO_MEMORY : KL_UNAVAILABLE,
+                       "cannot start %s: %s", command->argv[0], strerror(failure));
+    kl_janitor_watch_group(&process->janitor, process->id);
+    return KL_OK;
 }
 
 bool kl_process_wait(kl_process *process, const kl_budget *budget, int *code)
@@ -42,6 +56,7 @@ bool kl_process_wait(kl_process *process, const kl_budget *budget, int *code)
         usleep(1000);
     }
     process->id = 0;
+    kl_janitor_dismiss(&process->janitor);
     *code = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
     return true;
 }
@@ -53,4 +68,5 @@ void kl_process_stop(kl_process *process)
         waitpid(process->id, NULL, 0);
     }
     process->id = 0;
+    kl_janitor_dismiss(&process->janitor);
 }

@@ -5,10 +5,13 @@
 
 #include "base/budget.h"
 #include "base/error.h"
+#include "base/janitor.h"
 
-/* A child in a process group of its own. Declare it with KL_AUTO(kl_process_stop), from {0}. */
+/* A child in a process group of its own, which does not outlive us. Declare it with
+ * KL_AUTO(kl_process_stop), from {0}. */
 typedef struct {
     pid_t id;
+    kl_janitor janitor;
 } kl_process;
 
 typedef struct {
@@ -16,6 +19,9 @@ typedef struct {
     const char *folder;      /* NULL keeps ours */
     int in, out, errors;     /* its standard streams; -1 for /dev/null */
 } kl_command;
+
+/* Starts a child that nothing looks after. Returns 0, or an error number with `*id` 0. */
+int kl_spawn(const kl_command *command, pid_t *id);
 
 kl_status kl_process_start(kl_process *process, const kl_command *command, kl_error *err);
 

@@ -9,7 +9,8 @@
 typedef struct {
     kl_pool pool;
     const char *folder;
-    int code;    /* the last tool's exit code, or -1 where it could not start */
+    kl_janitor janitor;
+    int code;    /* the last tool's exit code, or -1 where it is not installed */
     kl_text log; /* and what it printed */
 } kl_workshop;
 
@@ -21,7 +22,7 @@ void kl_workshop_close(kl_workshop *shop);
 /* Valid until the workshop closes. Empty where memory ran out. */
 const char *kl_workshop_path(kl_workshop *shop, const char *name);
 
-/* Fails only where the tool cannot start or the budget runs out. */
+/* Fails only where the tool cannot start, or runs out of time, memory or disk space. */
 kl_status kl_workshop_run(kl_workshop *shop, const char *const *argv, const kl_budget *budget,
                           kl_error *err);
 

@@ -20,7 +20,7 @@ typedef struct {
 typedef struct cli_command {
     const char *name, *operands, *summary;
     size_t min_operands, max_operands;
-    const kl_option *groups[8]; /* besides the options common to all commands */
+    const kl_option *groups[12]; /* besides the options common to all commands */
     kl_status (*run)(cli_args *args, kl_error *err);
 } cli_command;
 
@@ -45,7 +45,6 @@ kl_status cli_check_output(const cli_args *args, const char *path, kl_error *err
 kl_budget cli_budget(const cli_args *args, double default_seconds);
 bool cli_interrupted(void);
 
-/* --threads and --seed, for commands that compute. */
-extern const kl_option cli_compute_options[];
+#define cli_compute_options kl_compute_options
 
 #endif

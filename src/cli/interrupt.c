@@ -16,8 +16,7 @@ kl_budget cli_budget(const cli_args *args, double default_seconds)
                                      .sa_flags = SA_RESETHAND | SA_RESTART};
     sigaction(SIGINT, &action, NULL);
     sigaction(SIGTERM, &action, NULL);
-    const double seconds = cli_number(args, "time", default_seconds) - (kl_now() - args->start);
-    kl_budget budget = kl_budget_of(seconds, (int)cli_number(args, "threads", 0));
+    kl_budget budget = kl_values_budget(&args->settings, default_seconds, args->start);
     budget.stop = &interrupted;
     return budget;
 }

@@ -6,6 +6,7 @@
 #include "cli/cli.h"
 #include "cli/print.h"
 #include "command_table.h"
+#include "version.h"
 
 enum { EXIT_DONE, EXIT_CHECK_FAILED, EXIT_BAD_INPUT, EXIT_TROUBLE };
 
@@ -28,7 +29,7 @@ static kl_status dispatch(int argc, char **argv, cli_args *args, kl_error *err)
 {
     const char *name = argv[0];
     if (strcmp(name, "--version") == 0) {
-        puts("keylens " KEYLENS_VERSION);
+        puts("keylens " KL_VERSION);
         return KL_OK;
     }
     if (strcmp(name, "--help") == 0 || strcmp(name, "-h") == 0 || strcmp(name, "help") == 0) {

@@ -4,10 +4,12 @@
 
 #include "cli/cli.h"
 #include "formats/formats.h"
+#include "formats/settings.h"
 
-extern const kl_option cli_netlist_options[];
+#define cli_netlist_options kl_netlist_options
 
-/* The flags above as the library takes them; notes go to stderr. Valid until the command ends. */
+/* kl_netlist_options as the library takes them; notes go to stderr. Valid until the command ends.
+ */
 kl_status cli_format_options(cli_args *args, kl_format_options *options, kl_error *err);
 
 kl_status cli_read_netlist(cli_args *args, const char *path, kl_netlist *netlist, kl_error *err);

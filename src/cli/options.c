@@ -1,9 +1,8 @@
 /* Parses and checks a command's options, and prints its help. */
 #include <getopt.h>
-#include <stdlib.h>
+#include <stdio.h>
 #include <string.h>
 
-#include "base/file.h"
 #include "cli/cli.h"
 
 enum { MAX_OPTIONS = 64, FIRST_LONG_CODE = 256, HELP_COLUMN = 28, LINE_WIDTH = 100 };
@@ -12,12 +11,6 @@ static const kl_option common_options[] = {
     {"json", KL_OPT_FLAG, .help = "print one JSON object and nothing else"},
     {"quiet", KL_OPT_FLAG, .letter = 'q', .help = "print no progress and no notes"},
     {"help", KL_OPT_FLAG, .letter = 'h', .help = "print this text"},
-    {0},
-};
-
-const kl_option cli_compute_options[] = {
-    {"threads", KL_OPT_INTEGER, "N", "threads to use (default: all cores)", .min = 1, .max = 1024},
-    {"seed", KL_OPT_SEED, "N", .help = "seed for the random choices"},
     {0},
 };
 
@@ -32,24 +25,15 @@ static void list_options(const cli_command *command, const kl_option *options[MA
     *options = NULL;
 }
 
-static const char *file_of(const kl_value *setting)
+static const char *const *operands_of(const cli_args *args)
 {
-    if (setting->option->type == KL_OPT_KEY)
-        return *setting->text == '@' ? setting->text + 1 : NULL;
-    return setting->option->type >= KL_OPT_INPUT ? setting->text : NULL;
+    return (const char *const *)args->operands;
 }
 
 kl_status cli_check_output(const cli_args *args, const char *path, kl_error *err)
 {
-    for (size_t i = 0; i < args->operand_count + args->settings.count; i++) {
-        const char *other = i < args->operand_count
-                                ? args->operands[i]
-                                : file_of(&args->settings.at[i - args->operand_count]);
-        if (other && other != path && kl_same_file(path, other))
-            return kl_fail_at(err, path, 0,
-                              "this command also reads or writes that file; choose another name");
-    }
-    return KL_OK;
+    return kl_values_check_output(&args->settings, operands_of(args), args->operand_count, path,
+                                  err);
 }
 
 static kl_status check_whole(const cli_args *args, const kl_option *const *options, kl_error *err)
@@ -62,10 +46,7 @@ static kl_status check_whole(const cli_args *args, const kl_option *const *optio
         if ((*options)->required && !cli_flag(args, (*options)->name))
             return kl_fail(err, KL_BAD_INPUT, "%s needs --%s %s", command->name, (*options)->name,
                            (*options)->value);
-    for (size_t i = 0; i < args->settings.count; i++)
-        if (args->settings.at[i].option->type == KL_OPT_OUTPUT)
-            KL_TRY(cli_check_output(args, args->settings.at[i].text, err));
-    return KL_OK;
+    return kl_values_check_outputs(&args->settings, operands_of(args), args->operand_count, err);
 }
 
 static int code_of(const kl_option *const *options, size_t index)
@@ -148,7 +129,7 @@ const char *cli_text(const cli_args *args, const char *name)
 
 bool cli_flag(const cli_args *args, const char *name)
 {
-    return cli_text(args, name) != NULL;
+    return kl_values_has(&args->settings, name);
 }
 
 double cli_number(const cli_args *args, const char *name, double fallback)
@@ -158,6 +139,5 @@ double cli_number(const cli_args *args, const char *name, double fallback)
 
 uint64_t cli_seed(const cli_args *args, uint64_t fallback)
 {
-    const char *text = cli_text(args, "seed");
-    return text ? strtoull(text, NULL, 10) : fallback;
+    return kl_values_seed(&args->settings, fallback);
 }

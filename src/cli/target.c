@@ -3,8 +3,6 @@
 #include <string.h>
 
 #include "cli/netlist_options.h"
-#include "cli/print.h"
-#include "formats/key.h"
 
 static const char *port_match(size_t index)
 {
@@ -22,14 +20,6 @@ const kl_option cli_oracle_options[] = {
      .choice = port_match},
     {0},
 };
-
-kl_status cli_target_use_key(cli_args *args, const char *argument, const kl_budget *budget,
-                             cli_target *target, kl_error *err)
-{
-    uint8_t *key;
-    KL_TRY(kl_key_read(argument, target->locked.keys.count, &args->pool, &key, err));
-    return kl_target_use_key(&target->chip, key, budget, err);
-}
 
 static kl_status use_netlist(cli_args *args, const char *path, const kl_budget *budget,
                              cli_target *target, kl_error *err)
@@ -53,17 +43,13 @@ kl_status cli_target_open(cli_args *args, const kl_budget *budget, cli_target *t
     kl_netlist *locked = &target->locked;
     target->chip = (kl_target){.locked = locked, .seed = cli_seed(args, 1)};
     KL_TRY(cli_read_locked(args, args->operands[0], locked, err));
-    if (!locked->keys.count)
-        return kl_fail_at(
-            err, locked->path, 0,
-            "has no key inputs; if they are not named keyinput..., give --key-prefix");
-    if (locked->flops.count)
-        cli_note(args, "full scan is assumed: %zu flip-flops are cut into inputs and outputs",
-                 locked->flops.count);
+    kl_format_options format;
+    KL_TRY(cli_format_options(args, &format, err));
+    KL_TRY(kl_target_check(&target->chip, &format, err));
     if (path)
         return use_netlist(args, path, budget, target, err);
     if (key)
-        return cli_target_use_key(args, key, budget, target, err);
+        return kl_target_use_key_text(&target->chip, key, budget, err);
     return command ? kl_target_use_command(&target->chip, command, budget, err) : KL_OK;
 }
 

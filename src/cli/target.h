@@ -18,10 +18,6 @@ typedef struct {
 kl_status cli_target_open(cli_args *args, const kl_budget *budget, cli_target *target,
                           kl_error *err);
 
-/* Gives a target with no oracle one: the locked netlist under the key BITS or @FILE. */
-kl_status cli_target_use_key(cli_args *args, const char *argument, const kl_budget *budget,
-                             cli_target *target, kl_error *err);
-
 void cli_target_free(cli_target *target);
 
 #endif

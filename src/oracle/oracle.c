@@ -18,12 +18,26 @@ typedef struct {
     size_t largest;
 } pace;
 
+typedef struct {
+    kl_oracle_function *answer;
+    void *context;
+    size_t inputs, outputs;
+    uint8_t *rows; /* a batch's inputs, then its outputs */
+    bool failed;   /* and is not called again */
+} function;
+
 struct kl_oracle {
     pthread_mutex_t lock, pace_lock;
     kl_sim sim;
     kl_oracle_command command;
+    function function;
     pace pace;
 };
+
+static bool is_paced(const kl_oracle *oracle)
+{
+    return oracle->command.started || oracle->function.answer;
+}
 
 static kl_status new_oracle(kl_oracle **oracle, kl_error *err)
 {
@@ -50,22 +64,50 @@ kl_status kl_oracle_from_command(const char *command, size_t inputs, size_t outp
     return kl_oracle_command_start(&(*oracle)->command, command, inputs, outputs, err);
 }
 
+kl_status kl_oracle_from_function(kl_oracle_function *answer, void *context, size_t inputs,
+                                  size_t outputs, kl_oracle **oracle, kl_error *err)
+{
+    KL_TRY(new_oracle(oracle, err));
+    uint8_t *rows = calloc(KL_LANES, inputs + outputs);
+    (*oracle)->function = (function){answer, context, inputs, outputs, .rows = rows};
+    return rows ? KL_OK : kl_no_memory(err);
+}
+
 void kl_oracle_free(kl_oracle *oracle)
 {
     if (!oracle)
         return;
     kl_oracle_command_stop(&oracle->command);
+    free(oracle->function.rows);
     kl_sim_free(&oracle->sim);
     pthread_mutex_destroy(&oracle->lock);
     pthread_mutex_destroy(&oracle->pace_lock);
     free(oracle);
 }
 
-static kl_status ask_command(kl_oracle *oracle, const kl_block *inputs, kl_block *outputs,
-                             size_t patterns, kl_error *err)
+static kl_status ask_function(function *f, const kl_block *inputs, kl_block *outputs,
+                              size_t patterns, kl_error *err)
+{
+    uint8_t *answers = f->rows + KL_LANES * f->inputs;
+    for (size_t batch = 0; !f->failed && batch < kl_batches_for(patterns); batch++) {
+        const size_t lanes = KL_MIN(patterns - batch * KL_LANES, (size_t)KL_LANES);
+        for (size_t lane = 0; lane < lanes; lane++)
+            kl_blocks_pick(inputs + batch * f->inputs, f->inputs, lane, f->rows + lane * f->inputs);
+        f->failed = !f->answer(f->context, lanes, f->rows, answers);
+        for (size_t lane = 0; lane < lanes; lane++)
+            for (size_t i = 0; i < f->outputs; i++)
+                kl_lane_set(&outputs[batch * f->outputs + i], lane, answers[lane * f->outputs + i]);
+    }
+    return f->failed ? kl_fail(err, KL_BAD_INPUT, "the oracle's callback gave no answer") : KL_OK;
+}
+
+static kl_status ask_and_time(kl_oracle *oracle, const kl_block *inputs, kl_block *outputs,
+                              size_t patterns, kl_error *err)
 {
     const double start = kl_now();
-    KL_TRY(kl_oracle_command_query(&oracle->command, inputs, outputs, patterns, err));
+    KL_TRY(oracle->function.answer
+               ? ask_function(&oracle->function, inputs, outputs, patterns, err)
+               : kl_oracle_command_query(&oracle->command, inputs, outputs, patterns, err));
     const double seconds = kl_now() - start;
     pace *p = &oracle->pace;
     pthread_mutex_lock(&oracle->pace_lock);
@@ -88,8 +130,8 @@ kl_status kl_oracle_query(kl_oracle *oracle, const kl_block *inputs, kl_block *o
         return KL_OK;
     kl_status status = KL_OK;
     pthread_mutex_lock(&oracle->lock);
-    if (oracle->command.started)
-        status = ask_command(oracle, inputs, outputs, patterns, err);
+    if (is_paced(oracle))
+        status = ask_and_time(oracle, inputs, outputs, patterns, err);
     else
         kl_sim_run(&oracle->sim, inputs, outputs, kl_batches_for(patterns));
     pthread_mutex_unlock(&oracle->lock);
@@ -111,7 +153,7 @@ static pace pace_of(kl_oracle *oracle)
 
 size_t kl_oracle_batch_size(kl_oracle *oracle, double seconds)
 {
-    if (!oracle->command.started)
+    if (!is_paced(oracle))
         return KL_LANES;
     const pace p = pace_of(oracle);
     const double per_pattern = (p.busy - p.batches * p.quickest + 1e-9) / (p.patterns + 1);
@@ -123,5 +165,5 @@ size_t kl_oracle_batch_size(kl_oracle *oracle, double seconds)
 bool kl_oracle_has_time(kl_oracle *oracle)
 {
     const pace p = pace_of(oracle);
-    return !oracle->command.started || p.busy < MAX_BUSY_SHARE * (kl_now() - p.start);
+    return !is_paced(oracle) || p.busy < MAX_BUSY_SHARE * (kl_now() - p.start);
 }

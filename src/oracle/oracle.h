@@ -16,6 +16,14 @@ kl_status kl_oracle_from_logic(const kl_logic *logic, int threads, kl_oracle **o
 kl_status kl_oracle_from_command(const char *command, size_t inputs, size_t outputs,
                                  kl_oracle **oracle, kl_error *err);
 
+/* Answers up to a batch of patterns, each a row of 0s and 1s. False where it cannot. */
+typedef bool kl_oracle_function(void *context, size_t patterns, const uint8_t *inputs,
+                                uint8_t *outputs);
+
+/* A black box that is paced like a command, and called by one thread at a time. */
+kl_status kl_oracle_from_function(kl_oracle_function *answer, void *context, size_t inputs,
+                                  size_t outputs, kl_oracle **oracle, kl_error *err);
+
 /* Accepts NULL. */
 void kl_oracle_free(kl_oracle *oracle);
 

@@ -77,7 +77,7 @@ static kl_status run(cli_args *args, kl_error *err)
     if (cli_flag(args, "true-key"))
         KL_TRY(compare_keys(args, &target.locked, key, &alike, err));
     if (!target.chip.oracle)
-        KL_TRY(cli_target_use_key(args, cli_text(args, "true-key"), &budget, &target, err));
+        KL_TRY(kl_target_use_key_text(&target.chip, cli_text(args, "true-key"), &budget, err));
     kl_judgement judgement;
     KL_TRY(kl_judge_gather(&target.chip.judge, &budget, err));
     KL_TRY(kl_judge_circuit(&target.chip.judge, &target.locked, key, &budget, &judgement, err));
