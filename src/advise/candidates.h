@@ -2,6 +2,7 @@
 #ifndef KL_ADVISE_CANDIDATES_H
 #define KL_ADVISE_CANDIDATES_H
 
+#include "audit/audit.h"
 #include "locks/lock.h"
 
 #define KL_DEFAULT_ALPHA 0.5
@@ -12,7 +13,10 @@
         5, 10, 25           \
     }
 
-/* CoLA's score, of which less is better. `kcv` is 1 less the lowest error rate of an attack. */
+/* The key correctness value: 1 less the lowest error rate, or 0 where nothing was recovered. */
+double kl_audit_kcv(const kl_audit *audit);
+
+/* CoLA's score, of which less is better. */
 static inline double kl_lsl(double alpha, double area_overhead, double kcv)
 {
     return alpha * area_overhead + (1 - alpha) * kcv;

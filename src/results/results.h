@@ -19,6 +19,9 @@ typedef enum {
 
 const char *kl_job_status_name(kl_job_status status);
 
+/* KL_JOB_PENDING for NULL or an unknown name. */
+kl_job_status kl_job_status_named(const char *name);
+
 /* One attack on one case. Unknown numbers are NAN. */
 typedef struct {
     const char *attack;
@@ -51,16 +54,19 @@ typedef struct {
     /* The worst over the runs; KL_UNJUDGED in place of KL_RESISTED where a job did not finish. */
     kl_verdict verdict, paper_verdict;
     double kcv; /* the highest over the runs; NAN where unjudged */
-    int64_t id;
 } kl_case;
 
 typedef struct {
     kl_pool pool;
     KL_VECTOR(kl_case) cases; /* by circuit, lock, size and seed */
+    kl_names texts;           /* so that equal texts are the same pointer */
     struct kl_database *database;
 } kl_results;
 
 #define KL_RESULTS(name) KL_AUTO(kl_results_free) kl_results name = {0}
+
+/* Whether the file starts as SQLite's do. */
+bool kl_is_database(const char *path);
 
 /* `path` must outlive the results. */
 kl_status kl_results_read(const char *path, kl_results *results, kl_error *err);
@@ -73,7 +79,7 @@ kl_status kl_results_original(const kl_results *results, const kl_case *c, kl_ne
 kl_status kl_results_locked(const kl_results *results, const kl_case *c, kl_netlist *netlist,
                             kl_error *err);
 
-/* The attacks and their budgets in one line, such as "audit 3 s, sat 0.5 s; 1 thread". NULL where
+/* The attacks and their budgets in one line, such as "audit 3 s on 1 thread, ...". NULL where
  * memory ran out. */
 const char *kl_results_budget(const kl_results *results, kl_pool *pool);
 
