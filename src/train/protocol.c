@@ -2,12 +2,13 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/random.h"
 
 const char *kl_protocol_name(size_t protocol)
 {
-    static const char *const names[KL_PROTOCOL_COUNT] = {"paper", "family", "lock"};
+    static const char *const names[KL_PROTOCOL_COUNT] = {"paper", "family", "lock", "held-out"};
     return protocol < KL_PROTOCOL_COUNT ? names[protocol] : NULL;
 }
 
@@ -75,6 +76,33 @@ kl_status kl_deal_whole_groups(const uint32_t *groups, size_t count, size_t fold
             fold_of[line[runs[run_count].index + i].index] = least;
     }
     return KL_OK;
+}
+
+kl_status kl_deal_cases(const kl_case *const *cases, size_t count, kl_protocol protocol,
+                        uint64_t seed, size_t *folds, uint32_t *fold_of, kl_error *err)
+{
+    KL_AUTO(kl_names_free) kl_names names = {0};
+    KL_SCRATCH(pool);
+    uint32_t *groups = KL_NEW(&pool, uint32_t, count);
+    if (!groups)
+        return kl_no_memory(err);
+    for (size_t i = 0; i < count; i++) {
+        const char *name = protocol == KL_PROTOCOL_FAMILY ? cases[i]->family : cases[i]->scheme;
+        groups[i] = kl_names_intern(&names, name, strlen(name));
+        if (groups[i] == KL_NONE)
+            return kl_no_memory(err);
+        if (protocol == KL_PROTOCOL_PAPER)
+            groups[i] = groups[i] * KL_VERDICT_COUNT + cases[i]->verdict;
+    }
+    if (protocol == KL_PROTOCOL_LOCK) {
+        memcpy(fold_of, groups, count * sizeof *groups);
+        *folds = names.texts.count;
+        return KL_OK;
+    }
+    *folds = KL_MIN(*folds, protocol == KL_PROTOCOL_PAPER ? count : names.texts.count);
+    return protocol == KL_PROTOCOL_PAPER
+               ? kl_deal_fairly(groups, count, *folds, seed, fold_of, err)
+               : kl_deal_whole_groups(groups, count, *folds, seed, fold_of, err);
 }
 
 void kl_exams_free(kl_exams *exams)

@@ -5,13 +5,13 @@
 
 #include <jansson.h>
 
-#include "base/error.h"
-#include "base/memory.h"
+#include "results/results.h"
 
 typedef enum {
-    KL_PROTOCOL_PAPER,  /* a random tenth is held out, so a circuit lands on both sides */
-    KL_PROTOCOL_FAMILY, /* whole circuit families are */
-    KL_PROTOCOL_LOCK,   /* each locking scheme is, in turn */
+    KL_PROTOCOL_PAPER,    /* a random tenth is held out, so a circuit lands on both sides */
+    KL_PROTOCOL_FAMILY,   /* whole circuit families are */
+    KL_PROTOCOL_LOCK,     /* each locking scheme is, in turn */
+    KL_PROTOCOL_HELD_OUT, /* the cases of another study are put to the finished model */
     KL_PROTOCOL_COUNT,
 } kl_protocol;
 
@@ -26,6 +26,12 @@ kl_status kl_deal_fairly(const uint32_t *groups, size_t count, size_t folds, uin
                          uint32_t *fold_of, kl_error *err);
 kl_status kl_deal_whole_groups(const uint32_t *groups, size_t count, size_t folds, uint64_t seed,
                                uint32_t *fold_of, kl_error *err);
+
+/* Deals cases as a protocol does: fairly over each scheme and verdict, or by whole families, or
+ * with a fold for each scheme. `*folds` is the number wanted, which the last way ignores, and
+ * becomes the number filled. */
+kl_status kl_deal_cases(const kl_case *const *cases, size_t count, kl_protocol protocol,
+                        uint64_t seed, size_t *folds, uint32_t *fold_of, kl_error *err);
 
 /* A confusion matrix of answers on held-out cases. */
 typedef struct {

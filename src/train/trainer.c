@@ -30,7 +30,8 @@ const kl_trainer *kl_trainer_find(const char *name)
 
 kl_training kl_training_of(const kl_trainer *trainer)
 {
-    kl_training training = {.trainer = trainer, .steps = trainer->steps};
+    kl_training training = {
+        .trainer = trainer, .steps = trainer->steps, .protocols = trainer->protocols};
     for (size_t i = 0; i < trainer->setting_count; i++)
         training.settings[i] = trainer->settings[i].initial;
     return training;
@@ -70,6 +71,8 @@ kl_status kl_train(const kl_training *training, const kl_budget *budget, kl_trai
                    kl_error *err)
 {
     const kl_trainer *trainer = training->trainer;
+    if (trainer->from_results && (!training->results || !training->results->cases.count))
+        return kl_fail_at(err, training->results_path, 0, "holds no results to learn from");
     const size_t gates = kl_corpus_gates(training->circuits);
     if (gates < trainer->least_gates)
         return kl_fail(
@@ -103,12 +106,44 @@ static json_t *corpus_json(const kl_corpus *corpus)
     return list;
 }
 
+static json_t *keys_of(json_t *set)
+{
+    json_t *list = json_array();
+    for (void *at = json_object_iter(set); at; at = json_object_iter_next(set, at))
+        json_array_append_new(list, json_string(json_object_iter_key(at)));
+    return list;
+}
+
+static json_t *study_json(const kl_training *training)
+{
+    KL_SCRATCH(pool);
+    const kl_results *results = training->results;
+    json_auto_t *families = json_object();
+    json_auto_t *schemes = json_object();
+    json_int_t judged = 0;
+    for (const kl_case *c = results->cases.at; c < results->cases.at + results->cases.count; c++) {
+        if (c->verdict == KL_UNJUDGED)
+            continue;
+        judged++;
+        json_object_set_new(families, c->family, json_null());
+        json_object_set_new(schemes, c->scheme, json_null());
+    }
+    return json_pack("{so? ss sI so so}", "file", file_name_json(training->results_path), "budget",
+                     kl_results_budget(results, &pool), "cases", judged, "families",
+                     keys_of(families), "schemes", keys_of(schemes));
+}
+
 json_t *kl_training_recipe(const kl_training *training)
 {
     json_t *settings = json_object();
     for (size_t i = 0; i < training->trainer->setting_count; i++)
         json_object_set_new(settings, training->trainer->settings[i].name,
                             json_real(training->settings[i]));
+    if (training->trainer->from_results)
+        return json_pack("{so so? so sI so}", "study", study_json(training), "started_from",
+                         file_name_json(training->start_path), "seed",
+                         json_sprintf("%" PRIu64, training->seed), "steps",
+                         (json_int_t)training->steps, "settings", settings);
     return json_pack("{so so so? so sI so}", "circuits", corpus_json(training->circuits),
                      "validation_circuits", corpus_json(training->validation), "started_from",
                      file_name_json(training->start_path), "seed",

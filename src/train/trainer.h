@@ -7,6 +7,7 @@
 
 #include "base/budget.h"
 #include "train/corpus.h"
+#include "train/protocol.h"
 
 enum { KL_MAX_SETTINGS = 24, KL_MAX_SCORES = 12 };
 
@@ -41,6 +42,12 @@ typedef struct {
     const kl_trainer *trainer;
     const kl_corpus *circuits;
     const kl_corpus *validation; /* never NULL; where empty, the trainer sets data aside itself */
+    /* For a trainer that learns from a study, whose two corpora are then empty. */
+    const kl_results *results, *held_out; /* the latter may be NULL */
+    const char *results_path;
+    unsigned protocols; /* a bit, 1 << protocol, for each that is to be examined */
+    kl_exams *exams;    /* receives the confusion matrices */
+
     double settings[KL_MAX_SETTINGS]; /* in the order of the trainer's */
     uint64_t steps, seed;
     const char *path;            /* receives the best weights so far */
@@ -53,8 +60,10 @@ typedef struct {
 
 struct kl_trainer {
     const char *name, *summary;
-    uint64_t steps;     /* by default */
+    uint64_t steps;     /* by default; 0 for a model that is not trained in steps */
     size_t least_gates; /* a smaller corpus is refused */
+    bool from_results;  /* learns from a study's results, not from circuits */
+    unsigned protocols; /* by default */
     const kl_setting *settings;
     size_t setting_count;
     /* Running out of budget is no error: `report->step` then falls short of `report->steps`. */
@@ -68,7 +77,7 @@ const kl_trainer *kl_trainer_at(size_t index);
 /* NULL for an unknown name. */
 const kl_trainer *kl_trainer_find(const char *name);
 
-/* The trainer's default steps and settings; the caller fills in the rest. */
+/* The trainer's default steps, protocols and settings; the caller fills in the rest. */
 kl_training kl_training_of(const kl_trainer *trainer);
 
 /* Applies `NAME=VALUE`. */
@@ -79,7 +88,9 @@ kl_status kl_train(const kl_training *training, const kl_budget *budget, kl_trai
                    kl_error *err);
 
 /* New references, or NULL where memory ran out. A recipe holds `circuits`, `validation_circuits`,
- * `started_from`, `seed`, `steps` and `settings`. */
+ * `started_from`, `seed`, `steps` and `settings`. From a study it holds, in place of the first
+ * two, `study`: its `file`, `budget`, the number of `cases`, and lists of its `families` and
+ * `schemes`. */
 json_t *kl_training_recipe(const kl_training *training);
 json_t *kl_scores_json(const kl_train_report *report);
 

@@ -1,0 +1,147 @@
+#include "learn/madeline.h"
+
+#include <string.h>
+
+#include "learn/weights.h"
+
+#define KIND "madeline"
+
+enum { NODE_COLUMNS = KL_TREE_SHARES + KL_LABEL_COUNT };
+
+const char *const kl_label_names[KL_LABEL_COUNT] = {"unsafe", "semi-safe", "safe"};
+
+void kl_madeline_free(kl_madeline *model)
+{
+    json_decref(model->recipe);
+    kl_pool_free(&model->pool);
+    *model = (kl_madeline){0};
+}
+
+static kl_status make_tensors(const kl_madeline *model, kl_params *params, kl_error *err)
+{
+    for (size_t task = 0; task < model->tasks.count; task++)
+        kl_params_declare(params, model->tasks.at[task].forest.nodes.rows, NODE_COLUMNS,
+                          (kl_init){0}, "nodes.%zu", task);
+    return kl_params_allocate(params, 0, err);
+}
+
+kl_status kl_madeline_write(const char *path, const kl_madeline *model, json_t *recipe,
+                            kl_error *err)
+{
+    KL_PARAMS(params);
+    KL_TRY(make_tensors(model, &params, err));
+    json_t *tasks = json_array(), *features = json_array();
+    int failed = json_object_set_new(recipe, "safe_share", json_real(model->safe_share));
+    for (size_t i = 0; i < model->tasks.count; i++) {
+        const kl_madeline_task *task = &model->tasks.at[i];
+        const kl_matrix nodes = task->forest.nodes;
+        memcpy(params.tensors.at[i]->values.at, nodes.at, nodes.rows * nodes.cols * sizeof(float));
+        failed |= json_array_append_new(tasks, json_pack("{ss sI sI}", "attack", task->attack,
+                                                         "trees", (json_int_t)task->forest.trees,
+                                                         "nodes", (json_int_t)nodes.rows));
+    }
+    for (size_t i = 0; i < KL_FEATURE_COUNT; i++)
+        failed |= json_array_append_new(features, json_string(kl_features[i].name));
+    failed |= json_object_set_new(recipe, "tasks", tasks);
+    failed |= json_object_set_new(recipe, "features", features);
+    return failed ? kl_no_memory(err)
+                  : kl_weights_write(path, KIND, recipe, &params, KL_WEIGHTS_FULL, err);
+}
+
+/* The nodes are not there yet, but their number is within what the file can hold. */
+static kl_status read_shape(const kl_weights *weights, kl_madeline *model, kl_error *err)
+{
+    json_t *tasks;
+    double safe_share = 0;
+    bool sound =
+        json_unpack(weights->recipe, "{so sF}", "tasks", &tasks, "safe_share", &safe_share) == 0 &&
+        json_array_size(tasks) > 0;
+    size_t room = weights->data_size / (NODE_COLUMNS * sizeof(float));
+    for (size_t i = 0; sound && i < json_array_size(tasks); i++) {
+        const char *attack;
+        json_int_t trees, nodes;
+        sound = json_unpack(json_array_get(tasks, i), "{ss sI sI}", "attack", &attack, "trees",
+                            &trees, "nodes", &nodes) == 0 &&
+                (size_t)nodes <= room;
+        if (!sound)
+            break;
+        room -= (size_t)nodes;
+        const kl_forest forest = {{NULL, (size_t)nodes, NODE_COLUMNS, NODE_COLUMNS}, (size_t)trees};
+        KL_PUSH(&model->pool, model->tasks, (kl_madeline_task){attack, forest});
+    }
+    model->safe_share = (float)safe_share;
+    if (!sound)
+        return kl_fail_at(err, weights->path, 0, "the weight file's recipe is damaged");
+    return model->pool.failed ? kl_no_memory(err) : KL_OK;
+}
+
+static size_t feature_named(const char *name, size_t likely)
+{
+    for (size_t i = 0; i < KL_FEATURE_COUNT; i++)
+        if (strcmp(kl_features[(likely + i) % KL_FEATURE_COUNT].name, name) == 0)
+            return (likely + i) % KL_FEATURE_COUNT;
+    return KL_FEATURE_COUNT;
+}
+
+/* A file numbers features by its own list, so that it outlives additions to ours. */
+static kl_status renumber_features(const kl_weights *weights, kl_forest *forest, kl_error *err)
+{
+    const json_t *names = json_object_get(weights->recipe, "features");
+    if (!kl_forest_sound(forest, json_array_size(names)))
+        return kl_fail_at(err, weights->path, 0, "the weight file's trees are damaged");
+    for (size_t row = 0; row < forest->nodes.rows; row++) {
+        float *node = kl_row(forest->nodes, row);
+        if (node[KL_TREE_CHILD] == 0)
+            continue;
+        const size_t stored = (size_t)node[KL_TREE_FEATURE];
+        const char *name = json_string_value(json_array_get(names, stored));
+        const size_t feature = feature_named(name ? name : "", stored);
+        if (feature == KL_FEATURE_COUNT)
+            return kl_fail_at(err, weights->path, 0,
+                              "needs a feature '%.40s' that this keylens lacks; train it again",
+                              name ? name : "");
+        node[KL_TREE_FEATURE] = (float)feature;
+    }
+    return KL_OK;
+}
+
+kl_status kl_madeline_read(const char *path, kl_madeline *model, kl_error *err)
+{
+    KL_WEIGHTS(weights);
+    KL_PARAMS(params);
+    KL_TRY(kl_weights_open(path, KIND, &weights, err));
+    model->recipe = json_incref(weights.recipe);
+    KL_TRY(read_shape(&weights, model, err));
+    KL_TRY(make_tensors(model, &params, err));
+    KL_TRY(kl_weights_load(&weights, &params, err));
+    for (size_t task = 0; task < model->tasks.count; task++) {
+        kl_forest *forest = &model->tasks.at[task].forest;
+        forest->nodes.at = kl_pool_copy(&model->pool, params.tensors.at[task]->values.at,
+                                        forest->nodes.rows, NODE_COLUMNS * sizeof(float));
+        if (!forest->nodes.at)
+            return kl_no_memory(err);
+        KL_TRY(renumber_features(&weights, forest, err));
+    }
+    return KL_OK;
+}
+
+kl_vote kl_madeline_vote(const kl_madeline *model, size_t task, const float *features)
+{
+    kl_vote vote = {.task = task};
+    vote.label = (kl_label)kl_forest_predict(&model->tasks.at[task].forest, features, vote.shares);
+    if (vote.label == KL_LABEL_SAFE && vote.shares[KL_LABEL_SAFE] < model->safe_share)
+        vote.label = vote.shares[KL_LABEL_SEMI_SAFE] > vote.shares[KL_LABEL_UNSAFE]
+                         ? KL_LABEL_SEMI_SAFE
+                         : KL_LABEL_UNSAFE;
+    return vote;
+}
+
+kl_vote kl_madeline_decide(const kl_madeline *model, const float *features)
+{
+    kl_vote worst = kl_madeline_vote(model, 0, features);
+    for (size_t task = 1; task < model->tasks.count; task++) {
+        const kl_vote vote = kl_madeline_vote(model, task, features);
+        worst = vote.label < worst.label ? vote : worst;
+    }
+    return worst;
+}

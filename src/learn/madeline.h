@@ -1,0 +1,53 @@
+/* MADELINE's model: trees over a netlist's features that give a label for each attack. */
+#ifndef KL_LEARN_MADELINE_H
+#define KL_LEARN_MADELINE_H
+
+#include <jansson.h>
+
+#include "learn/features/features.h"
+#include "learn/tree.h"
+
+/* From worst to best for the designer. */
+typedef enum { KL_LABEL_UNSAFE, KL_LABEL_SEMI_SAFE, KL_LABEL_SAFE, KL_LABEL_COUNT } kl_label;
+
+extern const char *const kl_label_names[KL_LABEL_COUNT];
+
+/* The first task of a model: the worst label over all the attacks of its study. */
+#define KL_ALL_ATTACKS "all attacks"
+
+typedef struct {
+    const char *attack;
+    kl_forest forest; /* its features are numbered as in kl_feature_id */
+} kl_madeline_task;
+
+/* Starts as {0}. */
+typedef struct {
+    kl_pool pool;
+    KL_VECTOR(kl_madeline_task) tasks;
+    float safe_share; /* "safe" needs this share of the votes, besides the most */
+    json_t *recipe;   /* of a model that was read */
+} kl_madeline;
+
+#define KL_MADELINE(name) KL_AUTO(kl_madeline_free) kl_madeline name = {0}
+
+void kl_madeline_free(kl_madeline *model);
+
+/* Reads `path`, or where that is NULL the shipped model. */
+kl_status kl_madeline_read(const char *path, kl_madeline *model, kl_error *err);
+
+/* Adds the model's shape to `recipe`, and writes both. */
+kl_status kl_madeline_write(const char *path, const kl_madeline *model, json_t *recipe,
+                            kl_error *err);
+
+typedef struct {
+    size_t task;
+    kl_label label;
+    float shares[KL_LABEL_COUNT];
+} kl_vote;
+
+kl_vote kl_madeline_vote(const kl_madeline *model, size_t task, const float *features);
+
+/* The first of the worst votes. */
+kl_vote kl_madeline_decide(const kl_madeline *model, const float *features);
+
+#endif
