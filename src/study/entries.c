@@ -168,7 +168,8 @@ kl_status kl_plan_read_locked(const kl_plan_reader *reader, json_t *entry, kl_pl
         return kl_plan_fail(reader, pattern, err, "%s needs one file as its 'oracle'", pattern);
     KL_TRY(expand(reader, pattern, &paths, err));
     kl_plan_case c = originals.at[0];
-    c.row.lock = c.row.scheme = text_or(&values, "lock", "given");
+    c.row.lock = text_or(&values, "lock", "given");
+    c.row.scheme = kl_pool_printf(pool, "%.*s", (int)strcspn(c.row.lock, " "), c.row.lock);
     c.match = strcmp(text_or(&values, "match-ports", ""), "position") == 0 ? KL_MATCH_POSITION
                                                                            : KL_MATCH_NAME;
     kl_plan_file file = *c.original;

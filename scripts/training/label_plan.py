@@ -1,0 +1,159 @@
+"""Writes FOLDER/labels.json: the study that the shipped `predict` and `recommend` learn from."""
+
+import csv
+import json
+import os
+import sys
+from pathlib import Path
+from typing import Any
+
+SHARED = Path(os.environ.get("KEYLENS_SHARED", Path(__file__).resolve().parents[3] / "shared"))
+DATA = SHARED.resolve() / "data"
+AUDIT_SECONDS, ATTACK_SECONDS = 5, 1
+
+TABLE_1 = """apex2 apex4 c432 c499 c880 c1908 c2670 c3540 c5315 dalu des ex5 i4 i7 i8 i9 k2 seq"""
+CIRCUITS = {
+    "host15": TABLE_1 + " c1355 c7552 ex1010",
+    "iscas85": "c6288",
+    "mcnc": "apex1 bc0 i10",
+    "iscas89": "s298 s344 s382 s386 s510 s526 s641 s820 s838 s953 s1196 s1423 s1488 s5378",
+    "itc99": " ".join(f"b{n:02}_opt_C" for n in (3, 4, 5, 7, 8, 9, 10, 11, 12, 13, 14, 15)),
+    "epfl": "adder bar ctrl dec int2float max priority",
+    "openabc": "sasc simple_spi ss_pcm usb_phy",
+}
+MULTIPLIER_WIDTHS = (6, 8, 10, 12)
+SCHEMES = """and-or antisat ble cac camo-gate camo-unified camo-wire dmux lut mux rd-cycle redact
+rnd-cycle sarlock sfll-hd ttlock unsail xor""".split()
+ATTACKS = "sat appsat double-dip hill cycsat besat refine gnn structural random".split()
+# The published sets behind Table 1, by the scheme that each resembles.
+PUBLISHED = {
+    "host15/rnd/{}_enc05.bench": "xor",
+    "host15/dac12/{}_enc05.bench": "xor",
+    "host15/toc13mux/{}_enc05.bench": "mux",
+    "host15/iolts14/{}_enc05.bench": "and-or",
+    "host15/dtc10lut/{}_enc.bench": "lut",
+    "cyclic/rnd_cycle/{}.amin.bench": "rnd-cycle",
+    "cyclic/rd_cycle/{}.amin.bench": "rd-cycle",
+}
+
+Entry = dict[str, Any]
+
+
+def multiplier(width: int) -> str:
+    """An array multiplier as BENCH."""
+    gates: list[str] = []
+
+    def gate(kind: str, a: str, b: str) -> str:
+        gates.append(f"n{len(gates)} = {kind}({a}, {b})")
+        return f"n{len(gates) - 1}"
+
+    columns: list[list[str]] = [[] for _ in range(2 * width + 1)]
+    for i in range(width):
+        for j in range(width):
+            columns[i + j].append(gate("AND", f"a{i}", f"b{j}"))
+    for column, carries in zip(columns, columns[1:], strict=False):
+        while len(column) > 1:
+            a, b = column.pop(0), column.pop(0)
+            total, carry = gate("XOR", a, b), gate("AND", a, b)
+            if column:
+                c = column.pop(0)
+                total, carry = gate("XOR", total, c), gate("OR", carry, gate("AND", total, c))
+            column.append(total)
+            carries.append(carry)
+    inputs = [f"INPUT({word}{i})" for word in "ab" for i in range(width)]
+    outputs = [f"OUTPUT({column[0]})" for column in columns[: 2 * width]]
+    return "\n".join(inputs + outputs + gates) + "\n"
+
+
+def circuits(folder: Path) -> dict[str, Entry]:
+    with (DATA / "MANIFEST.tsv").open() as file:
+        families = {row["path"]: row["family"] for row in csv.DictReader(file, delimiter="\t")}
+    found = {}
+    for suite, names in CIRCUITS.items():
+        for name in names.split():
+            path = f"original/{suite}/{name}.{'aig' if suite == 'epfl' else 'bench'}"
+            found[name] = {"file": str(DATA / path), "family": families[path]}
+    for width in MULTIPLIER_WIDTHS:
+        (folder / f"mul{width}.bench").write_text(multiplier(width))
+        # c6288 is an array multiplier too.
+        found[f"mul{width}"] = {"file": f"mul{width}.bench", "family": "c6288"}
+    return found
+
+
+def published(name: str, original: Entry) -> list[Entry]:
+    return [
+        {
+            "file": str(DATA / "locked" / pattern.format(name)),
+            "oracle": original["file"],
+            "family": original["family"],
+            "lock": f"{scheme} published={pattern.split('/')[1]}",
+        }
+        for pattern, scheme in PUBLISHED.items()
+    ]
+
+
+def resynthesised(*schemes: str) -> list[Entry]:
+    return [{"scheme": scheme, "resynthesize": True} for scheme in schemes]
+
+
+def plan(folder: Path) -> Entry:
+    found = circuits(folder)
+    everything = list(found.values())
+    audit = {"attack": "audit", "time": AUDIT_SECONDS}
+    each_attack = [{"attack": name, "time": ATTACK_SECONDS, "until": "unsafe"} for name in ATTACKS]
+    heavy = ["lut", "camo-gate", "camo-wire", "camo-unified", "rnd-cycle", *resynthesised("xor")]
+    parts: list[Entry] = [
+        {
+            "description": "What recommend chooses from",
+            "circuits": everything,
+            "locks": SCHEMES,
+            "sizes": ["5%", "10%", "25%"],
+        },
+        {
+            "description": "The paper's unseen locks, Table 8",
+            "circuits": [found[f"c{n}"] for n in (880, 1908, 2670, 3540, 5315, 6288, 7552)],
+            "locks": ["unsail", *resynthesised("unsail")],
+            "sizes": 128,
+            "seeds": [1, 2],
+        },
+        {
+            "description": "The paper's unseen locks, Table 9",
+            "circuits": found["b14_opt_C"],
+            "locks": resynthesised("cac"),
+            "sizes": 64,
+            "seeds": [1, 2, 3, 4, 5],
+        },
+        {
+            "description": "Hard cases",
+            "circuits": everything,
+            "locks": heavy,
+            "sizes": ["50%", "100%"],
+            "until": "unsafe",
+        },
+        {
+            "description": "Table 1, attack by attack",
+            "circuits": [found[name] for name in TABLE_1.split()],
+            "locked": [entry for name in TABLE_1.split() for entry in published(name, found[name])],
+            "locks": ["sarlock", "antisat", "ble"],
+            "sizes": "5%",
+            "attacks": [audit, *each_attack],
+        },
+        {
+            "description": "Hard cases, attack by attack",
+            "circuits": everything[::3],
+            "locks": ["lut", "camo-unified"],
+            "sizes": "50%",
+            "attacks": each_attack,
+        },
+    ]
+    return {"attacks": audit, "until": "working", "parts": parts}
+
+
+def main() -> None:
+    folder = Path(sys.argv[1])
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / "labels.json").write_text(json.dumps(plan(folder), indent=1) + "\n")
+
+
+if __name__ == "__main__":
+    main()
