@@ -13,6 +13,14 @@
 /* What an output's worth loses to a picked gate that always flips it. */
 #define DISCOUNT 0.75
 
+/* For a cone. Whoever cuts it out can tie its output to the commoner value, and is then wrong only
+ * on the rarer; a wrong key is wrong on both. */
+#define COMMON_WORTH 0.5
+
+/* What the `exhaustive` attack reads; and the nodes after which a cone counts as wider than that.
+ */
+enum { READABLE_INPUTS = 20, LONGEST_WALK = 1000 };
+
 /* A gate is picked where its gain is at least this share of the best. */
 #define BAR_SHARE 0.8
 
@@ -23,6 +31,7 @@ typedef struct {
 
 typedef struct {
     kl_pool *pool;
+    double common_worth; /* of a flip away from the gate's commoner value; 1 for the other way */
     const kl_aig *aig;
     const kl_block *good;
     kl_block *faulty;
@@ -47,7 +56,7 @@ KL_INLINE size_t mark_readers(faults *f, uint32_t node)
     return marked;
 }
 
-KL_SIMD static void simulate_flip(faults *f, uint32_t start)
+KL_SIMD static void simulate_flip(faults *f, uint32_t start, double weight)
 {
     size_t changes = 0, word = start / 64;
     f->faulty[start] = ~f->good[start];
@@ -64,12 +73,17 @@ KL_SIMD static void simulate_flip(faults *f, uint32_t start)
             waiting += mark_readers(f, node);
         }
     }
+    const kl_block rare =
+        f->good[start] ^ kl_block_of(kl_block_count(&f->good[start]) > KL_LANES / 2);
     while (changes) {
         const uint32_t node = f->changed[--changes];
         const kl_block difference = f->faulty[node] ^ f->good[node];
-        if (f->worth[node] > 0)
-            KL_PUSH(f->pool, f->effects,
-                    (effect){node, (float)kl_block_count(&difference) / KL_LANES});
+        if (f->worth[node] > 0) {
+            const kl_block from_rare = difference & rare, from_common = difference & ~rare;
+            const double flips =
+                kl_block_count(&from_rare) + f->common_worth * kl_block_count(&from_common);
+            KL_PUSH(f->pool, f->effects, (effect){node, (float)(weight * flips / KL_LANES)});
+        }
         f->faulty[node] = f->good[node];
     }
 }
@@ -106,8 +120,25 @@ static void pick_gates(faults *f, size_t count, double *scores, bool *picked)
     }
 }
 
-kl_status kl_score_fault_impact(const kl_locking *locking, kl_ids gates, double *scores,
-                                kl_error *err)
+/* 1 for a node of more inputs than an oracle can be asked about in full, and less for fewer. */
+static double breadth(const kl_aig *aig, uint32_t start, uint32_t *seen, uint32_t *stack)
+{
+    size_t depth = 0, inputs = 0;
+    seen[stack[depth++] = start] = start;
+    for (size_t steps = 0; depth; steps++) {
+        const kl_node *node = &aig->nodes.at[stack[--depth]];
+        inputs += node->kind == KL_NODE_SOURCE;
+        if (inputs > READABLE_INPUTS || steps > LONGEST_WALK)
+            return 1;
+        for (unsigned pin = 0; pin < kl_node_width(node); pin++)
+            if (seen[kl_node_of(node->in[pin])] != start)
+                seen[stack[depth++] = kl_node_of(node->in[pin])] = start;
+    }
+    return (double)inputs / (READABLE_INPUTS + 1);
+}
+
+static kl_status score(const kl_locking *locking, kl_ids gates, bool as_cones, double *scores,
+                       kl_error *err)
 {
     KL_PROBE(probe);
     KL_TRY(kl_probe_build(locking->netlist, &probe, err));
@@ -115,6 +146,7 @@ kl_status kl_score_fault_impact(const kl_locking *locking, kl_ids gates, double 
     KL_SCRATCH(scratch);
     const size_t nodes = probe.logic.aig.nodes.count;
     faults f = {.pool = &scratch,
+                .common_worth = as_cones ? COMMON_WORTH : 1,
                 .aig = &probe.logic.aig,
                 .good = probe.values,
                 .faulty = kl_pool_copy(&scratch, probe.values, nodes, sizeof(kl_block)),
@@ -124,14 +156,17 @@ kl_status kl_score_fault_impact(const kl_locking *locking, kl_ids gates, double 
                 .worth = KL_NEW(&scratch, double, nodes),
                 .first_effect = KL_NEW(&scratch, size_t, gates.count + 1)};
     bool *picked = KL_NEW(&scratch, bool, gates.count);
+    uint32_t *seen = KL_NEW(&scratch, uint32_t, nodes);
     if (scratch.failed)
         return kl_no_memory(err);
 
     for (size_t i = 0; i < probe.logic.outputs.count; i++)
         f.worth[kl_node_of(probe.logic.outputs.at[i])]++;
     for (size_t gate = 0; gate < gates.count; gate++) {
-        if (f.evaluations < MAX_EVALUATIONS)
-            simulate_flip(&f, kl_node_of(probe.lits[gates.at[gate]]));
+        const uint32_t node = kl_node_of(probe.lits[gates.at[gate]]);
+        const bool idle = as_cones && locking->netlist->gates.at[gates.at[gate]].width < 2;
+        if (f.evaluations < MAX_EVALUATIONS && !idle)
+            simulate_flip(&f, node, as_cones ? breadth(f.aig, node, seen, f.changed) : 1);
         f.first_effect[gate + 1] = f.effects.count;
     }
     if (scratch.failed)
@@ -139,4 +174,16 @@ kl_status kl_score_fault_impact(const kl_locking *locking, kl_ids gates, double 
     if (f.effects.at)
         pick_gates(&f, gates.count, scores, picked);
     return KL_OK;
+}
+
+kl_status kl_score_fault_impact(const kl_locking *locking, kl_ids gates, double *scores,
+                                kl_error *err)
+{
+    return score(locking, gates, false, scores, err);
+}
+
+kl_status kl_score_cone_impact(const kl_locking *locking, kl_ids gates, double *scores,
+                               kl_error *err)
+{
+    return score(locking, gates, true, scores, err);
 }

@@ -45,7 +45,7 @@ const kl_option kl_lock_options[] = {
 static const struct {
     const char *option, *schemes;
 } scopes[] = {
-    {"placement", "and-or, dmux, lut, mux, rd-cycle, rnd-cycle, unsail, xor"},
+    {"placement", "and-or, dmux, lut, mux, rd-cycle, redact, rnd-cycle, unsail, xor"},
     {"distance", "sfll-hd"},
     {"patterns", "cac"},
     {"loop-length", "rnd-cycle"},

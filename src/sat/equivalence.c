@@ -14,6 +14,8 @@ enum {
     MAX_CONFLICT_LIMIT = 100 * 1000 * 1000,
     MAX_REFUTATIONS = 8,    /* for one gate */
     CALLS_PER_SOLVER = 300, /* a long-lived solver spends its time on cones no longer asked about */
+    MAX_TERMS = 64,
+    MAX_SUM_STEPS = 1024,
 };
 
 /* One pass over a miter, whose outputs are the first circuit's and then the second's. */
@@ -117,9 +119,42 @@ static void learn_from_model(sweep *s)
     index_first_circuit(s);
 }
 
+/* Adds a node to a sum, or cancels it there. The terms rise. */
+static void toggle_term(uint32_t *terms, size_t *count, uint32_t node)
+{
+    size_t at = *count;
+    while (at && terms[at - 1] > node)
+        at--;
+    if (at && terms[at - 1] == node) {
+        memmove(terms + at - 1, terms + at, ((*count)-- - at) * sizeof *terms);
+        return;
+    }
+    memmove(terms + at + 1, terms + at, ((*count)++ - at) * sizeof *terms);
+    terms[at] = node;
+}
+
+/* Whether the two are one sum, grouped in two ways, which takes a solver exponential time. */
+static bool same_sum(const kl_aig *aig, kl_lit a, kl_lit b)
+{
+    uint32_t terms[MAX_TERMS + 1] = {0};
+    size_t count = 0;
+    bool inverted = (a ^ b) & 1;
+    toggle_term(terms, &count, kl_node_of(a));
+    toggle_term(terms, &count, kl_node_of(b));
+    for (int step = 0; count && count < MAX_TERMS && step < MAX_SUM_STEPS; step++) {
+        const kl_node *node = &aig->nodes.at[terms[--count]];
+        if (node->kind != KL_NODE_XOR)
+            return false;
+        inverted ^= (node->in[0] ^ node->in[1]) & 1;
+        toggle_term(terms, &count, kl_node_of(node->in[0]));
+        toggle_term(terms, &count, kl_node_of(node->in[1]));
+    }
+    return !count && !inverted;
+}
+
 static kl_answer can_differ(sweep *s, kl_lit a, kl_lit b, int conflicts)
 {
-    if (a == b)
+    if (same_sum(&s->merged, a, b))
         return KL_NO;
     if (kl_budget_spent(s->budget))
         return KL_UNDECIDED;
