@@ -46,6 +46,7 @@ typedef struct {
     uint8_t *key;       /* zeroed room for a key, provided by kl_attack_run */
     bool has_key;       /* `key` is the best so far, also after a time-out */
     bool *undecided;    /* zeroed; marks key bits on which an oracle-less attack abstains */
+    float *confidence;  /* NULL, or for each key bit the calibrated chance that its site is right */
     kl_netlist circuit; /* recovered with no key, if it has outputs; scan ports as in `locked` */
     uint64_t queries;   /* patterns put to the oracle */
     uint64_t iterations;

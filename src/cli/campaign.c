@@ -1,8 +1,10 @@
 #include "cli/campaign.h"
 
 #include "cli/netlist_options.h"
+#include "cli/page.h"
 #include "cli/print.h"
 #include "formats/key.h"
+#include "report/audit_page.h"
 
 const kl_option cli_campaign_options[] = {
     {"key-out", KL_OPT_OUTPUT, "FILE", .help = "write the best key"},
@@ -58,6 +60,8 @@ kl_status cli_campaign_run(cli_args *args, const kl_attack *only, cli_report *re
     CLI_TARGET(target);
     if (cli_flag(args, "recovered-out"))
         KL_TRY(kl_netlist_check_path(cli_text(args, "recovered-out"), err));
+    kl_page page;
+    KL_TRY(cli_page_prepare(args, false, &page, err));
     KL_TRY(cli_target_open(args, &budget, &target, err));
     kl_problem problem;
     KL_TRY(kl_problem_read(&args->settings, &target.chip, &args->pool, &problem, err));
@@ -67,7 +71,8 @@ kl_status cli_campaign_run(cli_args *args, const kl_attack *only, cli_report *re
                         &audit, err));
     if (cli_interrupted())
         cli_note(args, "interrupted; this is the best result so far");
-    /* The report comes first, so that a file that cannot be written loses no result. */
+    /* Printing comes first, so that a file that cannot be written loses no result. */
     KL_TRY(report(args, &target.locked, &audit, err));
-    return write_files(args, &target.locked, &audit, err);
+    KL_TRY(write_files(args, &target.locked, &audit, err));
+    return page.path ? kl_audit_page_write(&page, &target.chip, &audit, err) : KL_OK;
 }

@@ -1,5 +1,7 @@
 #include "judge/judge.h"
 
+#include <math.h>
+
 #include "netlist/graph.h"
 #include "sat/equivalence.h"
 #include "sim/sim.h"
@@ -13,7 +15,9 @@ enum {
 };
 
 typedef struct {
+    size_t patterns;
     uint64_t wrong_patterns, wrong_bits, wrong_locked_bits;
+    double *wrong_by_output; /* may be NULL */
 } tally;
 
 kl_status kl_judge_start(kl_judge *judge, const kl_netlist *locked, kl_oracle *oracle,
@@ -100,13 +104,17 @@ KL_SIMD static void count_batch(const kl_judge *judge, const kl_block *differenc
         const unsigned bits = kl_block_count(&wrong);
         sum->wrong_bits += bits;
         sum->wrong_locked_bits += judge->locked_outputs[i] ? bits : 0;
+        if (sum->wrong_by_output)
+            sum->wrong_by_output[i] += bits;
         any |= wrong;
     }
+    sum->patterns += lanes;
     sum->wrong_patterns += kl_block_count(&any);
 }
 
-static kl_status sample(kl_judge *judge, const kl_logic *logic, const kl_budget *budget,
-                        kl_judgement *judgement, kl_error *err)
+/* Key bits that `logic` leaves open are drawn for each lane. */
+static kl_status sample(kl_judge *judge, const kl_logic *logic, const kl_budget *budget, tally *sum,
+                        kl_error *err)
 {
     KL_SCRATCH(scratch);
     KL_SIM(sim);
@@ -120,10 +128,9 @@ static kl_status sample(kl_judge *judge, const kl_logic *logic, const kl_budget 
         return kl_no_memory(err);
 
     kl_random states = kl_random_seeded(~judge->seed);
-    tally sum = {0};
     const size_t patterns = kl_judge_patterns(judge), total = kl_batches_for(patterns);
     size_t done = 0;
-    while (done < total) {
+    while (done < total && !(done && kl_budget_spent(budget))) {
         const size_t batches = KL_MIN(stride, total - done);
         for (size_t batch = 0; batch < batches; batch++)
             draw_batch(judge, done + batch, inputs + batch * sim.inputs);
@@ -131,22 +138,27 @@ static kl_status sample(kl_judge *judge, const kl_logic *logic, const kl_budget 
             answers = judge->answers + done * sim.outputs;
         else
             KL_TRY(kl_oracle_query(judge->oracle, inputs, answers, batches * KL_LANES, err));
+        kl_blocks_random(&states, sim.key_values, sim.keys);
         find_wrong_bits(&sim, &states, inputs, answers, batches, outputs, wrong);
         for (size_t batch = 0; batch < batches; batch++)
             count_batch(judge, wrong + batch * sim.outputs,
-                        KL_MIN(patterns - (done + batch) * KL_LANES, KL_LANES), &sum);
+                        KL_MIN(patterns - (done + batch) * KL_LANES, KL_LANES), sum);
         done += batches;
     }
-    const double count = (double)patterns;
-    *judgement = (kl_judgement){.equivalent = sum.wrong_bits ? KL_NO : KL_UNDECIDED,
-                                .error_rate = (double)sum.wrong_patterns / count,
-                                .hamming_distance =
-                                    (double)sum.wrong_bits / count / (double)KL_MAX(sim.outputs, 1),
-                                .locked_distance = (double)sum.wrong_locked_bits / count /
-                                                   (double)KL_MAX(judge->locked_output_count, 1),
-                                .patterns = patterns,
-                                .beyond_any_key = sum.wrong_bits > sum.wrong_locked_bits};
     return KL_OK;
+}
+
+static kl_judgement judgement_of(const kl_judge *judge, const tally *sum)
+{
+    const double count = (double)sum->patterns;
+    return (kl_judgement){.equivalent = sum->wrong_bits ? KL_NO : KL_UNDECIDED,
+                          .error_rate = (double)sum->wrong_patterns / count,
+                          .hamming_distance = (double)sum->wrong_bits / count /
+                                              (double)KL_MAX(judge->locked->outputs.count, 1),
+                          .locked_distance = (double)sum->wrong_locked_bits / count /
+                                             (double)KL_MAX(judge->locked_output_count, 1),
+                          .patterns = sum->patterns,
+                          .beyond_any_key = sum->wrong_bits > sum->wrong_locked_bits};
 }
 
 kl_status kl_judge_circuit(kl_judge *judge, const kl_netlist *netlist, const uint8_t *key,
@@ -156,10 +168,26 @@ kl_status kl_judge_circuit(kl_judge *judge, const kl_netlist *netlist, const uin
     KL_TRY(kl_logic_from_netlist(netlist, key, &logic, err));
     if (!kl_judge_patterns(judge))
         KL_TRY(kl_judge_gather(judge, &(kl_budget){0}, err));
-    KL_TRY(sample(judge, &logic, budget, judgement, err));
+    tally sum = {0};
+    const kl_budget unlimited = kl_budget_of(INFINITY, budget->threads);
+    KL_TRY(sample(judge, &logic, &unlimited, &sum, err));
+    *judgement = judgement_of(judge, &sum);
     if (judgement->equivalent == KL_NO || !judge->original)
         return KL_OK;
     return kl_equivalent(judge->original, &logic, budget, &judgement->equivalent, NULL, err);
+}
+
+kl_status kl_judge_outputs(kl_judge *judge, const kl_netlist *netlist, const uint8_t *key,
+                           const kl_budget *budget, kl_output_errors *errors, kl_error *err)
+{
+    KL_LOGIC(logic);
+    KL_TRY(kl_logic_from_netlist(netlist, key, &logic, err));
+    tally sum = {.wrong_by_output = errors->shares};
+    KL_TRY(sample(judge, &logic, budget, &sum, err));
+    errors->patterns = sum.patterns;
+    for (size_t i = 0; sum.patterns && i < logic.outputs.count; i++)
+        errors->shares[i] /= (double)sum.patterns;
+    return KL_OK;
 }
 
 bool kl_judgement_better(const kl_judgement *candidate, const kl_judgement *best)

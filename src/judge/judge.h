@@ -49,6 +49,16 @@ size_t kl_judge_patterns(const kl_judge *judge);
 kl_status kl_judge_circuit(kl_judge *judge, const kl_netlist *netlist, const uint8_t *key,
                            const kl_budget *budget, kl_judgement *judgement, kl_error *err);
 
+typedef struct {
+    double *shares;  /* the caller's zeroed room: for each output, how often it is wrong */
+    size_t patterns; /* 0 where a command has answered none */
+} kl_output_errors;
+
+/* As above, output by output and with no proof. With a key of NULL, a locked netlist runs under
+ * random keys. A spent budget ends the sampling after some thousand patterns. */
+kl_status kl_judge_outputs(kl_judge *judge, const kl_netlist *netlist, const uint8_t *key,
+                           const kl_budget *budget, kl_output_errors *errors, kl_error *err);
+
 /* An equivalent circuit beats all others; then the lower Hamming distance wins. */
 bool kl_judgement_better(const kl_judgement *candidate, const kl_judgement *best);
 

@@ -2,17 +2,17 @@
 
 kl_verdict kl_paper_verdict_of(const kl_judgement *judgement)
 {
-    return judgement->error_rate < 0.3   ? KL_UNSAFE
-           : judgement->error_rate < 0.9 ? KL_SEMI_SAFE
-                                         : KL_RESISTED;
+    return judgement->error_rate < KL_UNSAFE_ERROR_RATE      ? KL_UNSAFE
+           : judgement->error_rate < KL_SEMI_SAFE_ERROR_RATE ? KL_SEMI_SAFE
+                                                             : KL_RESISTED;
 }
 
 kl_verdict kl_verdict_of(const kl_judgement *judgement)
 {
     const double distance = judgement->locked_distance;
-    const kl_verdict by_distance = distance < 0.01   ? KL_UNSAFE
-                                   : distance < 0.05 ? KL_SEMI_SAFE
-                                                     : KL_RESISTED;
+    const kl_verdict by_distance = distance < KL_UNSAFE_DISTANCE      ? KL_UNSAFE
+                                   : distance < KL_SEMI_SAFE_DISTANCE ? KL_SEMI_SAFE
+                                                                      : KL_RESISTED;
     return KL_MIN(by_distance, kl_paper_verdict_of(judgement));
 }
 

@@ -6,6 +6,12 @@
 /* From worst to best for the designer. */
 typedef enum { KL_UNSAFE, KL_SEMI_SAFE, KL_UNJUDGED, KL_RESISTED, KL_VERDICT_COUNT } kl_verdict;
 
+/* A recovered circuit earns the verdict below this error rate, or below this locked distance. */
+#define KL_UNSAFE_ERROR_RATE 0.3
+#define KL_UNSAFE_DISTANCE 0.01
+#define KL_SEMI_SAFE_ERROR_RATE 0.9
+#define KL_SEMI_SAFE_DISTANCE 0.05
+
 /* What one recovered circuit shows; never KL_UNJUDGED. */
 kl_verdict kl_verdict_of(const kl_judgement *judgement);
 

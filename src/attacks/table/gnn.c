@@ -4,6 +4,22 @@
 #include "attacks/scored_sites.h"
 #include "learn/layers.h"
 
+static kl_status note_confidence(const kl_scored_sites *scored, kl_attack_result *result,
+                                 kl_error *err)
+{
+    const kl_sites *sites = &scored->sites;
+    result->confidence = KL_NEW(&result->pool, float, sites->key_count);
+    if (!result->confidence)
+        return kl_no_memory(err);
+    for (size_t bit = 0; bit < sites->key_count; bit++) {
+        const uint32_t site = sites->site_of_bit[bit];
+        if (!result->undecided[bit])
+            result->confidence[bit] = scored->scores[sites->sites.at[site].first_option +
+                                                     kl_site_choice(sites, site, result->key)];
+    }
+    return KL_OK;
+}
+
 static kl_status run(const kl_problem *problem, const kl_budget *budget, kl_attack_result *result,
                      kl_error *err)
 {
@@ -35,6 +51,7 @@ static kl_status run(const kl_problem *problem, const kl_budget *budget, kl_atta
         return kl_attack_conclude(result, KL_NOT_APPLICABLE,
                                   "the model was not trained on the netlist's kinds of sites");
     kl_scored_sites_conclude(&scored, known, result);
+    KL_TRY(note_confidence(&scored, result, err));
     result->iterations = report.adaptation_steps;
     return kl_attack_conclude(result, report.complete ? KL_GUESSED : KL_TIMEOUT,
                               "guessed %zu of %zu sites%s, and expects %.0f%% of them to be right",

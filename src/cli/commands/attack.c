@@ -37,6 +37,6 @@ const cli_command cli_attack = {
     .min_operands = 1,
     .max_operands = 1,
     .groups = {options, cli_oracle_options, kl_problem_options, cli_campaign_options,
-               cli_netlist_options, cli_compute_options},
+               kl_netlist_options, kl_compute_options},
     .run = run,
 };

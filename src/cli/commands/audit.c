@@ -2,6 +2,7 @@
 
 #include "cli/campaign.h"
 #include "cli/netlist_options.h"
+#include "cli/page.h"
 #include "cli/results.h"
 
 static const char *verdict_name(size_t index)
@@ -51,7 +52,7 @@ const cli_command cli_audit = {
     .summary = "Run the attacks that apply, judge their keys, and give a verdict.",
     .min_operands = 1,
     .max_operands = 1,
-    .groups = {cli_oracle_options, options, kl_problem_options, cli_campaign_options,
-               cli_netlist_options, cli_compute_options},
+    .groups = {cli_oracle_options, options, kl_page_options, kl_page_key_options,
+               kl_problem_options, cli_campaign_options, kl_netlist_options, kl_compute_options},
     .run = run,
 };
