@@ -41,6 +41,12 @@ const kl_option kl_lock_options[] = {
     {0},
 };
 
+const kl_option kl_lock_time_options[] = {
+    {"time", KL_OPT_NUMBER, "S", "wall-clock seconds for the lock and its proof (default: 3600)",
+     .min = 0.001, .max = 1e9},
+    {0},
+};
+
 /* The options that only some schemes read. */
 static const struct {
     const char *option, *schemes;
@@ -111,4 +117,37 @@ kl_status kl_lock_params_read(const kl_values *values, kl_lock_params *params, k
         .near = kl_values_text(values, "near"),
     };
     return parse_gate_kinds(kl_values_text(values, "gates"), &params->gate_kinds, err);
+}
+
+kl_random kl_lock_random(const kl_values *values)
+{
+    return kl_values_has(values, "seed") ? kl_random_seeded(kl_values_seed(values, 0))
+                                         : kl_random_system();
+}
+
+/* A script may pass one set of options to many schemes, so these are notes, not errors. */
+static void note_unread_options(const kl_values *values, const kl_format_options *format,
+                                const kl_lock *lock)
+{
+    for (const kl_option *option = kl_lock_options; option->name; option++) {
+        const char *readers = kl_lock_option_unread(lock, option->name);
+        if (readers && kl_values_has(values, option->name))
+            kl_notify(format, NULL, "--%s has no effect on %s; it is for %s", option->name,
+                      lock->name, readers);
+    }
+}
+
+kl_status kl_lock_as_set(const kl_values *values, const kl_format_options *format,
+                         const kl_netlist *original, const uint8_t *earlier_key,
+                         const kl_budget *budget, kl_locked *locked, kl_error *err)
+{
+    if (!kl_values_has(values, "scheme"))
+        return kl_fail(err, KL_BAD_INPUT, "lock needs --scheme NAME");
+    const kl_lock *lock = kl_lock_find(kl_values_text(values, "scheme"));
+    kl_lock_params params;
+    KL_TRY(kl_lock_params_read(values, &params, err));
+    note_unread_options(values, format, lock);
+    kl_random random = kl_lock_random(values);
+    KL_TRY(kl_lock_run(lock, original, earlier_key, &params, &random, budget, locked, err));
+    return kl_locked_name_keys(locked, format->key_prefix, err);
 }
