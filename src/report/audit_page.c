@@ -2,7 +2,6 @@
 
 #include <inttypes.h>
 #include <math.h>
-#include <string.h>
 
 #include "report/audit/sections.h"
 
@@ -20,7 +19,7 @@ static void write_key(kl_markup *m, const kl_findings *f)
     kl_put(m, "</pre>\n");
 }
 
-static kl_status write_body(kl_markup *m, void *context, kl_error *err)
+static kl_status write_body(kl_markup *m, const void *context, kl_error *err)
 {
     const kl_findings *f = context;
     kl_section_verdict(m, f);
@@ -54,14 +53,13 @@ kl_status kl_audit_page_write(const kl_page *page, kl_target *target, const kl_a
     kl_corruption corruption;
     KL_TRY(kl_corruption_measure(target, audit, &scratch, &corruption, err));
     KL_TRY(kl_leaks_find(target, audit, &leaks, err));
-    kl_findings findings = {.locked = target->locked,
-                            .audit = audit,
-                            .corruption = &corruption,
-                            .leaks = &leaks,
-                            .had_oracle = target->oracle != NULL,
-                            .show_key = page->show_key};
-    const char *path = target->locked->path;
-    const kl_page_content content = {"Audit", path ? basename(path) : "a locked netlist",
-                                     write_body, &findings, settings_of(audit, &scratch)};
+    const kl_findings findings = {.locked = target->locked,
+                                  .audit = audit,
+                                  .corruption = &corruption,
+                                  .leaks = &leaks,
+                                  .had_oracle = target->oracle != NULL,
+                                  .show_key = page->show_key};
+    const kl_page_content content = {"Audit", target->locked->path, write_body, &findings,
+                                     settings_of(audit, &scratch)};
     return scratch.failed ? kl_no_memory(err) : kl_page_write(page, &content, err);
 }

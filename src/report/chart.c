@@ -144,8 +144,3 @@ void kl_chart_steps(const kl_chart *chart, const kl_chart_point *points, size_t 
     }
     kl_put(chart->m, "H%.2f%s\"/></svg>\n", percent_along(&chart->x, end), filled ? "V100Z" : "");
 }
-
-void kl_chart_legend(kl_markup *m, const char *tone, const char *text)
-{
-    kl_put(m, "<span><i class=\"%s\"></i>%s</span>\n", tone, text);
-}

@@ -43,7 +43,4 @@ void kl_chart_label(const kl_chart *chart, kl_chart_point point, const char *tex
 void kl_chart_steps(const kl_chart *chart, const kl_chart_point *points, size_t count, double end,
                     const char *tone, bool filled);
 
-/* An entry for a <p class="legend">. */
-void kl_chart_legend(kl_markup *m, const char *tone, const char *text);
-
 #endif

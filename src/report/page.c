@@ -41,7 +41,7 @@ kl_status kl_page_prepare(kl_page *page, kl_pool *pool, kl_error *err)
 
 static void write_head(kl_markup *m, const kl_page_content *content)
 {
-    const char *subject = kl_escape_short(m, content->subject, MAX_NAME_LETTERS);
+    const char *subject = content->subject ? kl_escape(m, basename(content->subject)) : "A netlist";
     kl_put(m,
            "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
            "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
@@ -186,4 +186,24 @@ const char *kl_page_name(kl_markup *m, const char *name)
 {
     return name ? kl_phrase(m, "<code>%s</code>", kl_escape_short(m, name, MAX_NAME_LETTERS))
                 : "<em>unnamed</em>";
+}
+
+void kl_page_legend(kl_markup *m, const char *tone, const char *text)
+{
+    kl_put(m, "<span><i class=\"%s\"></i>%s</span>\n", tone, text);
+}
+
+void kl_page_figure(kl_markup *m, const char *value, const char *label)
+{
+    kl_put(m, "<li><b>%s</b>%s</li>\n", value, label);
+}
+
+const char *kl_page_prose(kl_markup *m, const char *text)
+{
+    const char *done = "", *rest = kl_escape(m, text);
+    for (const char *open, *close; (open = strchr(rest, '`')) && (close = strchr(open + 1, '`'));
+         rest = close + 1)
+        done = kl_phrase(m, "%s%.*s<code>%.*s</code>", done, (int)(open - rest), rest,
+                         (int)(close - open - 1), open + 1);
+    return kl_phrase(m, "%s%s", done, rest);
 }

@@ -18,9 +18,9 @@ typedef struct {
 kl_status kl_page_prepare(kl_page *page, kl_pool *pool, kl_error *err);
 
 typedef struct {
-    const char *kind, *subject; /* the title's two parts, such as "Audit" and a file's name */
-    kl_status (*body)(kl_markup *m, void *context, kl_error *err);
-    void *context;
+    const char *kind, *subject; /* for the title: a word such as "Audit", and a path or NULL */
+    kl_status (*body)(kl_markup *m, const void *context, kl_error *err);
+    const void *context;
     const char *settings; /* of the run, in one line of plain text; may be NULL */
 } kl_page_content;
 
@@ -37,6 +37,10 @@ void kl_page_banner(kl_markup *m, kl_verdict verdict, const char *word, const ch
 void kl_page_table(kl_markup *m, const char *headings);
 void kl_page_table_end(kl_markup *m);
 
+/* An entry of a <p class="legend">, and one of a <ul class="figures">. */
+void kl_page_legend(kl_markup *m, const char *tone, const char *text);
+void kl_page_figure(kl_markup *m, const char *value, const char *label);
+
 /* Pieces of markup. Each gives a dash for NAN. */
 const char *kl_page_percent(kl_markup *m, double share);
 const char *kl_page_count(kl_markup *m, double count);
@@ -49,6 +53,9 @@ const char *kl_page_things(kl_markup *m, size_t count, const char *noun);
 const char *kl_page_bar(kl_markup *m, double share, const char *tone, const char *text);
 
 const char *kl_page_badge(kl_markup *m, kl_verdict verdict);
+
+/* A plain message, with what it has in backquotes as code. */
+const char *kl_page_prose(kl_markup *m, const char *text);
 
 /* A user's name as code, shortened if it is very long. Accepts NULL. */
 const char *kl_page_name(kl_markup *m, const char *name);

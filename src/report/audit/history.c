@@ -86,16 +86,16 @@ static void write_legend(kl_markup *m, const kl_audit *audit)
 {
     bool others = false;
     kl_put(m, "<p class=\"legend\">");
-    kl_chart_legend(m, "line ink", "best so far");
+    kl_page_legend(m, "line ink", "best so far");
     for (const kl_trial *trial = audit->trials; trial < audit->trials + audit->trial_count;
          trial++) {
         const size_t rank = rank_of(audit, trial);
         others |= trial->judged && rank >= TONES;
         if (trial->judged && rank < TONES)
-            kl_chart_legend(m, tone_of(m, rank), trial->attack->name);
+            kl_page_legend(m, tone_of(m, rank), trial->attack->name);
     }
     if (others)
-        kl_chart_legend(m, "faint", "others");
+        kl_page_legend(m, "faint", "others");
     kl_put(m, "</p>\n");
 }
 

@@ -84,9 +84,9 @@ static void plot(kl_markup *m, const kl_corruption *c, const output *outputs)
                    true);
     kl_chart_end(&chart);
     kl_put(m, "<p class=\"legend\">");
-    kl_chart_legend(m, "random", "under random keys");
+    kl_page_legend(m, "random", "under random keys");
     if (c->best_circuit.patterns)
-        kl_chart_legend(m, "copy", worst_copy > 0 ? "in the best copy" : "in the best copy: never");
+        kl_page_legend(m, "copy", worst_copy > 0 ? "in the best copy" : "in the best copy: never");
     kl_put(m, "</p>\n");
 }
 

@@ -35,11 +35,6 @@ static const char *headline(const kl_audit *audit)
     }
 }
 
-static void write_figure(kl_markup *m, const char *value, const char *label)
-{
-    kl_put(m, "<li><b>%s</b>%s</li>\n", value, label);
-}
-
 static void write_figures(kl_markup *m, const kl_audit *audit)
 {
     static const char *const answers[] = {
@@ -51,18 +46,18 @@ static void write_figures(kl_markup *m, const kl_audit *audit)
     while (first < end && kl_verdict_of(&first->judgement) != audit->verdict)
         first++;
     kl_put(m, "<ul class=\"figures\">\n");
-    write_figure(m, kl_page_percent(m, best->error_rate),
-                 "error rate: patterns that the best copy gets wrong");
-    write_figure(m, kl_page_percent(m, best->hamming_distance),
-                 "Hamming distance: output bits that it gets wrong");
-    write_figure(m, answers[best->equivalent],
-                 best->equivalent == KL_UNDECIDED ? "whether it equals the original"
-                                                  : "equivalent to the original");
+    kl_page_figure(m, kl_page_percent(m, best->error_rate),
+                   "error rate: patterns that the best copy gets wrong");
+    kl_page_figure(m, kl_page_percent(m, best->hamming_distance),
+                   "Hamming distance: output bits that it gets wrong");
+    kl_page_figure(m, answers[best->equivalent],
+                   best->equivalent == KL_UNDECIDED ? "whether it equals the original"
+                                                    : "equivalent to the original");
     if (audit->decisive && first < end)
-        write_figure(m, kl_page_seconds(m, first->seconds),
-                     kl_phrase(m, "until the first %s result", kl_verdict_name(audit->verdict)));
+        kl_page_figure(m, kl_page_seconds(m, first->seconds),
+                       kl_phrase(m, "until the first %s result", kl_verdict_name(audit->verdict)));
     else
-        write_figure(m, kl_page_seconds(m, audit->seconds), "of attacks");
+        kl_page_figure(m, kl_page_seconds(m, audit->seconds), "of attacks");
     kl_put(m, "</ul>\n");
 }
 
