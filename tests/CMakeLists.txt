@@ -24,4 +24,21 @@ foreach(source ${tests})
   set_tests_properties(${name} PROPERTIES TIMEOUT 300 ENVIRONMENT OMP_WAIT_POLICY=passive)
 endforeach()
 
+# These two see the library as its users do.
+target_link_libraries(test_api PRIVATE keylens_shared)
+add_dependencies(test_install keylens_shared manual)
+get_directory_property(link_flags LINK_OPTIONS)
+target_compile_definitions(test_install PRIVATE BUILD_DIR="${PROJECT_BINARY_DIR}"
+  LIB_DIR="${CMAKE_INSTALL_LIBDIR}" LINK_FLAGS="${link_flags}")
+
+foreach(kind signals disks)
+  add_test(NAME endings_${kind}
+    COMMAND python3 ${CMAKE_CURRENT_SOURCE_DIR}/endings.py $<TARGET_FILE:keylens> ${kind})
+  set_tests_properties(endings_${kind} PROPERTIES TIMEOUT 300 ENVIRONMENT OMP_WAIT_POLICY=passive)
+endforeach()
+
+# Never built: it gives clang-tidy the flags for the example, which test_install builds.
+add_library(example_for_lint OBJECT EXCLUDE_FROM_ALL ../examples/audit.c)
+target_link_libraries(example_for_lint PRIVATE keylens_shared)
+
 include(fuzz/fuzz.cmake)

@@ -24,9 +24,15 @@ typedef struct cli_command {
     kl_status (*run)(cli_args *args, kl_error *err);
 } cli_command;
 
+/* Each is NULL past the end. Commands are in alphabetical order. */
+const cli_command *cli_command_at(size_t index);
+const kl_option *cli_option_at(const cli_command *command, size_t index);
+
+/* What the user types before the command's name. */
+const char *cli_program_words(const cli_command *command);
+
 /* `argv[0]` is the command's name. `*wants_help` is set by --help, which skips all checks. */
 kl_status cli_parse(int argc, char **argv, cli_args *args, bool *wants_help, kl_error *err);
-void cli_print_help(const cli_command *command);
 
 /* The last value given, already checked; NULL or the fallback where the option is absent. */
 const char *cli_text(const cli_args *args, const char *name);

@@ -1,28 +1,30 @@
-/* Parses and checks a command's options, and prints its help. */
+/* Parses and checks a command's options. */
 #include <getopt.h>
 #include <stdio.h>
 #include <string.h>
 
-#include "cli/cli.h"
+#include "cli/drop_in.h"
 
-enum { MAX_OPTIONS = 64, FIRST_LONG_CODE = 256, HELP_COLUMN = 28, LINE_WIDTH = 100 };
+enum { MAX_OPTIONS = 64, FIRST_LONG_CODE = 256 };
 
 static const kl_option common_options[] = {
     {"json", KL_OPT_FLAG, .help = "print one JSON object and nothing else"},
     {"quiet", KL_OPT_FLAG, .letter = 'q', .help = "print no progress and no notes"},
     {"help", KL_OPT_FLAG, .letter = 'h', .help = "print this text"},
-    {0},
 };
 
-/* Fills `options` with the command's rows, and ends it with NULL. */
-static void list_options(const cli_command *command, const kl_option *options[MAX_OPTIONS])
+const kl_option *cli_option_at(const cli_command *command, size_t index)
 {
     for (size_t group = 0; group < KL_COUNT(command->groups) && command->groups[group]; group++)
         for (const kl_option *option = command->groups[group]; option->name; option++)
-            *options++ = option;
-    for (const kl_option *option = common_options; option->name; option++)
-        *options++ = option;
-    *options = NULL;
+            if (index-- == 0)
+                return option;
+    return index < KL_COUNT(common_options) ? &common_options[index] : NULL;
+}
+
+const char *cli_program_words(const cli_command *command)
+{
+    return cli_drop_in(command->name) ? "" : "keylens ";
 }
 
 static const char *const *operands_of(const cli_args *args)
@@ -40,8 +42,8 @@ static kl_status check_whole(const cli_args *args, const kl_option *const *optio
 {
     const cli_command *command = args->command;
     if (args->operand_count < command->min_operands || args->operand_count > command->max_operands)
-        return kl_fail(err, KL_BAD_INPUT, "usage: keylens %s %s [options]", command->name,
-                       command->operands);
+        return kl_fail(err, KL_BAD_INPUT, "usage: %s%s %s [options]", cli_program_words(command),
+                       command->name, command->operands);
     for (; *options; options++)
         if ((*options)->required && !cli_flag(args, (*options)->name))
             return kl_fail(err, KL_BAD_INPUT, "%s needs --%s %s", command->name, (*options)->name,
@@ -56,8 +58,9 @@ static int code_of(const kl_option *const *options, size_t index)
 
 kl_status cli_parse(int argc, char **argv, cli_args *args, bool *wants_help, kl_error *err)
 {
-    const kl_option *options[MAX_OPTIONS];
-    list_options(args->command, options);
+    const kl_option *options[MAX_OPTIONS] = {0};
+    for (size_t i = 0; i < MAX_OPTIONS - 1; i++)
+        options[i] = cli_option_at(args->command, i);
     struct option longs[MAX_OPTIONS] = {{0}};
     char letters[2 * MAX_OPTIONS] = ":", *letter = letters + 1;
     for (size_t i = 0; options[i]; i++) {
@@ -72,49 +75,16 @@ kl_status cli_parse(int argc, char **argv, cli_args *args, bool *wants_help, kl_
             i++;
         /* What follows '=' may be a key. */
         if (!options[i])
-            return kl_fail(err, KL_BAD_INPUT, "%.*s %s; see keylens %s --help",
+            return kl_fail(err, KL_BAD_INPUT, "%.*s %s; see %s%s --help",
                            (int)strcspn(argv[optind - 1], "="), argv[optind - 1],
                            code == ':' ? "needs a value" : "is not an option of this command",
-                           args->command->name);
+                           cli_program_words(args->command), args->command->name);
         KL_TRY(kl_values_add(&args->settings, &args->pool, options[i], optarg ? optarg : "", err));
     }
     args->operands = argv + optind;
     args->operand_count = (size_t)(argc - optind);
     *wants_help = cli_flag(args, "help");
     return *wants_help ? KL_OK : check_whole(args, options, err);
-}
-
-static void print_wrapped(int column, const char *text)
-{
-    while (*text) {
-        const int length = (int)strcspn(text, " ");
-        if (column + 1 + length > LINE_WIDTH) {
-            putchar('\n');
-            column = 0;
-        }
-        column += printf("%*s%.*s", KL_MAX(HELP_COLUMN - column, 1), "", length, text);
-        text += length + (text[length] == ' ');
-    }
-    putchar('\n');
-}
-
-void cli_print_help(const cli_command *command)
-{
-    const kl_option *options[MAX_OPTIONS];
-    list_options(command, options);
-    printf("usage: keylens %s %s [options]\n\n%s\n\n", command->name, command->operands,
-           command->summary);
-    for (size_t i = 0; options[i]; i++) {
-        const kl_option *option = options[i];
-        char choices[512] = "", text[1024];
-        if (option->choice)
-            kl_option_list_choices(option, choices, sizeof choices);
-        snprintf(text, sizeof text, "%s%s%s%s", option->help, option->required ? " (required)" : "",
-                 *choices ? ": " : "", choices);
-        int column = option->letter ? printf("  -%c, ", option->letter) : printf("      ");
-        column += printf("--%s %s", option->name, option->value ? option->value : "");
-        print_wrapped(column, text);
-    }
 }
 
 const char *cli_text_at(const cli_args *args, const char *name, size_t index)

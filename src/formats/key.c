@@ -3,6 +3,8 @@
 #include <ctype.h>
 #include <string.h>
 
+#include "netlist/simplify.h"
+
 static const char *after_label(const char *text)
 {
     if (strncasecmp(text, "key", 3) != 0)
@@ -71,5 +73,26 @@ kl_status kl_key_print(const uint8_t *key, size_t bits, const char *path, kl_out
         return kl_no_memory(err);
     KL_TRY(kl_output_open(out, path, KL_MODE_SECRET, err));
     fprintf(out->stream, "%s\n", text);
+    return KL_OK;
+}
+
+kl_status kl_key_write(const uint8_t *key, size_t bits, const char *path, kl_error *err)
+{
+    KL_AUTO(kl_output_discard) kl_output out = {0};
+    KL_TRY(kl_key_print(key, bits, path, &out, err));
+    return kl_output_commit(&out, err);
+}
+
+kl_status kl_key_unlock(const kl_netlist *locked, const char *argument,
+                        const kl_format_options *options, kl_netlist *unlocked, kl_error *err)
+{
+    if (!locked->keys.count)
+        return kl_fail_at(err, locked->path, 0, "has no key inputs for --key; see --key-prefix");
+    KL_SCRATCH(scratch);
+    uint8_t *key;
+    KL_TRY(kl_key_read(argument, locked->keys.count, &scratch, &key, err));
+    KL_TRY(kl_netlist_apply_key(locked, key, unlocked, err));
+    if (unlocked->feedback.count)
+        kl_notify(options, NULL, "loops remain under this key");
     return KL_OK;
 }

@@ -2,7 +2,6 @@
 #include "cli/print.h"
 #include "formats/key.h"
 #include "netlist/graph.h"
-#include "netlist/simplify.h"
 
 static const kl_option options[] = {
     {"output", KL_OPT_OUTPUT, "OUT",
@@ -16,15 +15,10 @@ static const kl_option options[] = {
 static kl_status unlock(cli_args *args, kl_netlist *netlist, kl_error *err)
 {
     KL_NETLIST(locked);
-    uint8_t *key;
+    kl_format_options format;
+    KL_TRY(cli_format_options(args, &format, err));
     KL_TRY(cli_read_locked(args, args->operands[0], &locked, err));
-    if (!locked.keys.count)
-        return kl_fail_at(err, locked.path, 0, "has no key inputs for --key; see --key-prefix");
-    KL_TRY(kl_key_read(cli_text(args, "key"), locked.keys.count, &args->pool, &key, err));
-    KL_TRY(kl_netlist_apply_key(&locked, key, netlist, err));
-    if (netlist->feedback.count)
-        cli_note(args, "loops remain under this key");
-    return KL_OK;
+    return kl_key_unlock(&locked, cli_text(args, "key"), &format, netlist, err);
 }
 
 static kl_status run(cli_args *args, kl_error *err)
