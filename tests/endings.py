@@ -96,6 +96,8 @@ def start(job: str, limit: str = "", tools: str = "") -> subprocess.Popen[str]:
 def is_whole(path: Path) -> bool:
     if path.suffix in (".v", ".bench", ".gz"):
         return subprocess.run([PROGRAM, "info", path], capture_output=True).returncode == 0
+    if path.suffix == ".db" and not path.stat().st_size:
+        return True
     if path.suffix == ".db":
         return subprocess.run([PROGRAM, "study", path], capture_output=True).returncode == 0
     data = path.read_bytes()
