@@ -7,7 +7,9 @@
 #define LEAST_OVERHEAD 0.001
 #define LEAST_SECONDS 0.001
 
-#define LABEL_HEIGHT 9.0 /* percent of the plot */
+/* In percent of the plot. */
+#define LABEL_WIDTH 30.0
+#define LABEL_HEIGHT 10.0
 
 enum { MAX_LABELS = 5, MAX_LABEL_LETTERS = 20 };
 
@@ -31,13 +33,25 @@ static double chance_to_hold(const kl_advice *advice)
 
 static const char *name_of(kl_markup *m, const kl_advice *advice)
 {
-    return kl_phrase(m, "%s %s", kl_escape_short(m, advice->lock, MAX_LABEL_LETTERS),
+    return kl_phrase(m, "%s&nbsp;%s", kl_escape_short(m, advice->lock, MAX_LABEL_LETTERS),
                      kl_escape(m, advice->size));
 }
 
 static const char *tone_of(const kl_advice *advice)
 {
     return advice->measured ? kl_verdict_name(advice->verdict) : "estimated";
+}
+
+static bool label_hides_a_dot(const kl_chart *chart, const kl_recommendation *r, security *value_of,
+                              kl_chart_point at)
+{
+    for (const kl_advice *a = r->ranking.at; a < r->ranking.at + r->ranking.count; a++) {
+        const kl_chart_point dot =
+            kl_chart_place(chart, (kl_chart_point){a->area_overhead, value_of(a)});
+        if (fabs(dot.x - at.x) < LABEL_WIDTH && dot.y < at.y - 1 && dot.y > at.y - LABEL_HEIGHT)
+            return true;
+    }
+    return false;
 }
 
 /* Names the best few, where there is room. */
@@ -49,7 +63,8 @@ static void label_leaders(const kl_chart *chart, const kl_recommendation *r, sec
         const kl_advice *advice = &r->ranking.at[i];
         const kl_chart_point point = {advice->area_overhead, value_of(advice)},
                              at = kl_chart_place(chart, point);
-        bool has_room = !isnan(point.x + point.y);
+        bool has_room =
+            !isnan(point.x + point.y) && (!i || !label_hides_a_dot(chart, r, value_of, at));
         for (size_t other = 0; other < count; other++)
             has_room &= fabs(taken[other].y - at.y) > LABEL_HEIGHT;
         if (!has_room)
@@ -88,7 +103,7 @@ static void write_plots(kl_markup *m, const kl_recommendation *r)
     plot(m, r, (kl_axis){.title = "Error rate of the best attack", .high = 1}, error_rate);
     if (r->ranking.at->measured)
         plot(m, r,
-             (kl_axis){"Core time that it withstood", KL_UNIT_SECONDS, 1, LEAST_SECONDS,
+             (kl_axis){"Core time until broken or stopped", KL_UNIT_SECONDS, 1, LEAST_SECONDS,
                        .logarithmic = true},
              attack_seconds);
     else
@@ -108,7 +123,8 @@ static const char *score(kl_markup *m, double value)
 
 static void write_advice(kl_markup *m, size_t rank, const kl_advice *advice)
 {
-    kl_put(m, "<tr><td>%zu</td><td><b>%s</b></td><td class=\"wide\">", rank, name_of(m, advice));
+    kl_put(m, "<tr><td>%zu</td><td class=\"cell\"><b>%s</b></td><td class=\"wide\">", rank,
+           name_of(m, advice));
     if (advice->measured)
         kl_put(m, "%s <em>after %s</em>", kl_page_badge(m, advice->verdict),
                kl_page_seconds(m, advice->seconds));

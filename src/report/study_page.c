@@ -126,17 +126,20 @@ static kl_status write_table(kl_markup *m, const kl_results *results, const char
            "<div class=\"scroll\"><table class=\"matrix\">\n<thead><tr><th>%s</th>"
            "<th class=\"n\">Mean area</th>",
            heading);
+    kl_put(m, "%s", attacks > 1 ? "<th>Any attack</th>" : "");
     for (uint32_t i = 0; i < attacks; i++)
         kl_put(m, "<th>%s</th>", kl_escape(m, kl_names_text(&t.attacks, i)));
-    kl_put(m, "%s</tr></thead>\n<tbody>\n", attacks > 1 ? "<th>Any attack</th>" : "");
+    kl_put(m, "</tr></thead>\n<tbody>\n");
     for (uint32_t index = 0; index < KL_MIN(t.rows.count, MAX_ROWS); index++) {
         const row *r = &t.rows.at[index];
         const double overhead = r->priced ? r->overhead / (double)r->priced : NAN;
         kl_put(m, "<tr><td>%s <small>%s</small></td><td class=\"n\">%s%s</td>",
                kl_names_text(&t.labels, index), kl_page_things(m, r->cases, "case"),
                overhead > 0 ? "+" : "", kl_page_percent(m, overhead));
-        for (size_t i = 0; i < attacks + (attacks > 1); i++)
-            write_cell(m, &r->cells[i], i < attacks);
+        if (attacks > 1)
+            write_cell(m, &r->cells[attacks], false);
+        for (size_t i = 0; i < attacks; i++)
+            write_cell(m, &r->cells[i], true);
         kl_put(m, "</tr>\n");
     }
     kl_page_table_end(m);

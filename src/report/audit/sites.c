@@ -7,7 +7,7 @@
 
 #define ROUGH_STEP 0.05
 
-enum { MIN_SITES_FOR_A_SHARE = 20, DRAWN_SITES = 2, LISTED_OPTIONS = 4 };
+enum { MIN_SITES_FOR_A_SHARE = 20, DRAWN_SITES = 2, LISTED_OPTIONS = 6 };
 
 static const char *share_right(kl_markup *m, const kl_findings *f, const kl_guesses *guesses)
 {
