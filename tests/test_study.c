@@ -1,5 +1,6 @@
 #include <string.h>
 
+#include "study/plan.h"
 #include "support/netlists.h"
 #include "support/specimens.h"
 
@@ -181,6 +182,67 @@ TEST(a_bad_plan_names_its_line_and_cause)
     }
 }
 
+/* Valid JSON of any shape, from the words of a plan. */
+static const char *draw_json(kl_random *random, const char *inner)
+{
+    static const char *const fields[] = {
+        "circuits", "locked", "locks",  "sizes", "attacks", "seeds",   "parts", "file",
+        "oracle",   "scheme", "attack", "near",  "time",    "liberty", "name",  "gates"};
+    static const char *const values[] = {"\"adder.bench\"",
+                                         "\"*.bench\"",
+                                         "\"xor\"",
+                                         "\"sat\"",
+                                         "\"%\"",
+                                         "\"5 %\"",
+                                         "\"\"",
+                                         "4",
+                                         "-1",
+                                         "1e300",
+                                         "true",
+                                         "null",
+                                         "[]",
+                                         "{}"};
+    const char *field = fields[kl_random_below(random, KL_COUNT(fields))];
+    const char *value = values[kl_random_below(random, KL_COUNT(values))];
+    switch (inner ? kl_random_below(random, 4) : 4) {
+    case 0:
+        return text_of("[%s, %s]", value, inner);
+    case 1:
+        return text_of("{\"%s\": %s}", field, inner);
+    case 2:
+        return text_of("{\"file\": \"adder.bench\", \"%s\": %s}", field, inner);
+    case 3:
+        return text_of("{\"scheme\": \"mux\", \"%s\": %s}", field, inner);
+    default:
+        return value;
+    }
+}
+
+TEST(any_json_is_a_plan_or_is_refused)
+{
+    static const char *const lists[] = {"circuits", "locked", "locks", "sizes",
+                                        "attacks",  "seeds",  "parts"};
+    kl_random random = kl_random_seeded(7);
+    size_t read = 0;
+    for (size_t i = 0; i < 2000; i++) {
+        const char *value = draw_json(&random, NULL);
+        for (size_t depth = i % 3; depth; depth--)
+            value = draw_json(&random, value);
+        const char *path =
+            write_scratch("drawn.json", text_of("{"
+                                                "%s"
+                                                ", \"parts\": {\"%s\": %s}}",
+                                                GRID, lists[i % KL_COUNT(lists)], value));
+        KL_PLAN(plan);
+        kl_error err;
+        const kl_status status = kl_plan_read(path, &plan, &err);
+        if (status != KL_OK && (status != KL_BAD_INPUT || !strstr(err.message, "drawn.json")))
+            fail_now("%s: %s", read_whole(path), err.message);
+        read += status == KL_OK && plan.job_count;
+    }
+    assert_in_range(read, 20, 1000);
+}
+
 TEST(no_other_file_is_taken_for_results)
 {
     const char *before = assert_runs("cksum *.bench grid.db grid.csv");
@@ -206,6 +268,7 @@ int main(void)
         cmocka_unit_test(files_that_come_locked_are_studied_as_they_are),
         cmocka_unit_test(names_stay_text_in_a_spreadsheet),
         cmocka_unit_test(a_bad_plan_names_its_line_and_cause),
+        cmocka_unit_test(any_json_is_a_plan_or_is_refused),
         cmocka_unit_test(no_other_file_is_taken_for_results),
     };
     return cmocka_run_group_tests(tests, write_circuits, NULL);

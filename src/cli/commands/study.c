@@ -7,7 +7,9 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "cli/page.h"
 #include "cli/print.h"
+#include "report/study_page.h"
 #include "report/study_rows.h"
 #include "study/slurm.h"
 
@@ -91,7 +93,11 @@ static kl_status report(cli_args *args, const char *path, const kl_study_tally *
                         kl_error *err)
 {
     KL_RESULTS(results);
+    kl_page page;
     KL_TRY(kl_results_read(path, &results, err));
+    KL_TRY(cli_page_prepare(args, false, &page, err));
+    if (page.path)
+        KL_TRY(kl_study_page_write(&page, &results, path, err));
     const kl_study_tally counted = tally ? *tally : kl_study_tally_of(&results);
     for (size_t i = 0; cli_text_at(args, "export", i); i++)
         KL_TRY(kl_study_export(&results, cli_text_at(args, "export", i), err));
@@ -168,6 +174,6 @@ const cli_command cli_study = {
     .summary = "Run circuits x locks x sizes x attacks x seeds from a plan, or export the results.",
     .min_operands = 1,
     .max_operands = 1,
-    .groups = {options},
+    .groups = {options, kl_page_options},
     .run = run,
 };
