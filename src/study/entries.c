@@ -81,8 +81,7 @@ static const char *text_or(const kl_values *values, const char *name, const char
 }
 
 /* Paths count from the plan's folder, whose own name is no pattern. */
-static kl_status expand(const kl_plan_reader *reader, const char *pattern, kl_strings *paths,
-                        kl_error *err)
+static kl_status add_inputs(const kl_plan_reader *reader, const char *pattern, kl_error *err)
 {
     kl_plan *plan = reader->plan;
     const char *slash = *pattern == '/' ? NULL : strrchr(plan->path, '/');
@@ -96,23 +95,23 @@ static kl_status expand(const kl_plan_reader *reader, const char *pattern, kl_st
     if (failure == GLOB_NOMATCH)
         return kl_plan_fail(reader, pattern, err, "there is no file %.*s%s", folder, plan->path,
                             pattern);
-    const char **all = KL_NEW(&plan->pool, const char *, paths->count + found.gl_pathc);
-    for (size_t i = 0; all && i < paths->count + found.gl_pathc; i++)
-        all[i] = i < paths->count
-                     ? paths->at[i]
-                     : kl_pool_printf(&plan->pool, "%s", found.gl_pathv[i - paths->count]);
-    for (size_t i = 0; all && i < found.gl_pathc; i++)
-        KL_PUSH(&plan->pool, plan->inputs, all[paths->count + i]);
-    *paths = (kl_strings){all, paths->count + found.gl_pathc};
+    for (size_t i = 0; i < found.gl_pathc; i++)
+        KL_PUSH(&plan->pool, plan->inputs, kl_pool_printf(&plan->pool, "%s", found.gl_pathv[i]));
     return failure || plan->pool.failed ? kl_no_memory(err) : KL_OK;
 }
 
-static kl_status expand_all(const kl_plan_reader *reader, const kl_values *values, const char *name,
-                            kl_strings *paths, kl_error *err)
+static kl_status expand(const kl_plan_reader *reader, const kl_values *values, const char *name,
+                        kl_strings *paths, kl_error *err)
 {
+    kl_plan *plan = reader->plan;
+    const size_t first = plan->inputs.count;
     for (size_t i = 0; kl_values_text_at(values, name, i); i++)
-        KL_TRY(expand(reader, kl_values_text_at(values, name, i), paths, err));
-    return KL_OK;
+        KL_TRY(add_inputs(reader, kl_values_text_at(values, name, i), err));
+    const size_t count = plan->inputs.count - first;
+    *paths = (kl_strings){
+        count ? kl_pool_copy(&plan->pool, plan->inputs.at + first, count, sizeof(char *)) : NULL,
+        count};
+    return plan->pool.failed ? kl_no_memory(err) : KL_OK;
 }
 
 /* The file's name without its folder and its suffixes. */
@@ -131,10 +130,10 @@ static kl_status add_originals(const kl_plan_reader *reader, const kl_values *va
 {
     kl_pool *pool = &reader->plan->pool;
     kl_plan_file file = {.format.top = kl_values_text(values, "top")};
-    kl_strings paths = {0};
-    KL_TRY(expand_all(reader, values, "liberty", &file.format.liberty, err));
-    KL_TRY(expand_all(reader, values, "include", &file.format.includes, err));
-    KL_TRY(expand_all(reader, values, source, &paths, err));
+    kl_strings paths;
+    KL_TRY(expand(reader, values, "liberty", &file.format.liberty, err));
+    KL_TRY(expand(reader, values, "include", &file.format.includes, err));
+    KL_TRY(expand(reader, values, source, &paths, err));
     for (size_t i = 0; i < paths.count; i++) {
         file.path = paths.at[i];
         const char *name = text_or(values, "name", stem_of(file.path, pool));
@@ -159,14 +158,14 @@ kl_status kl_plan_read_locked(const kl_plan_reader *reader, json_t *entry, kl_pl
     kl_pool *pool = &reader->plan->pool;
     kl_values values = {0};
     kl_plan_cases originals = {0};
-    kl_strings paths = {0};
+    kl_strings paths;
     KL_TRY(read_over_defaults(reader, entry, GROUPS(circuit_fields, locked_fields, format_fields),
                               &values, err));
     KL_TRY(add_originals(reader, &values, "oracle", &originals, err));
     const char *pattern = kl_values_text(&values, "file");
     if (originals.count != 1)
         return kl_plan_fail(reader, pattern, err, "%s needs one file as its 'oracle'", pattern);
-    KL_TRY(expand(reader, pattern, &paths, err));
+    KL_TRY(expand(reader, &values, "file", &paths, err));
     kl_plan_case c = originals.at[0];
     c.row.lock = text_or(&values, "lock", "given");
     c.row.scheme = kl_pool_printf(pool, "%.*s", (int)strcspn(c.row.lock, " "), c.row.lock);

@@ -96,9 +96,9 @@ typedef struct {
 
 /* A lone attack that applies and recovers nothing usable has been resisted, where an audit would
  * first ask for a search. */
-static kl_verdict verdict_of_one(const kl_audit *audit, kl_verdict verdict)
+static kl_verdict verdict_of_one(const kl_trial *trial, kl_verdict verdict)
 {
-    const bool applies = audit->trials[0].result.outcome != KL_NOT_APPLICABLE;
+    const bool applies = trial && trial->result.outcome != KL_NOT_APPLICABLE;
     return verdict == KL_UNJUDGED && applies ? KL_RESISTED : verdict;
 }
 
@@ -110,13 +110,13 @@ static kl_run row_of(const kl_plan_job *job, const kl_audit *audit)
     row.outcome = kl_outcome_name(proved && !job->attack ? KL_PROVED
                                   : best                 ? best->result.outcome
                                                          : KL_FAILED);
-    row.verdict = job->attack ? verdict_of_one(audit, audit->verdict) : audit->verdict;
+    row.verdict = job->attack ? verdict_of_one(best, audit->verdict) : audit->verdict;
     row.paper_verdict =
-        job->attack ? verdict_of_one(audit, audit->paper_verdict) : audit->paper_verdict;
+        job->attack ? verdict_of_one(best, audit->paper_verdict) : audit->paper_verdict;
     row.kcv = row.verdict == KL_UNJUDGED ? NAN : kl_audit_kcv(audit);
     row.seconds = audit->seconds;
     row.queries = 0;
-    for (size_t i = 0; i < audit->trial_count; i++)
+    for (size_t i = 0; audit->trials && i < audit->trial_count; i++)
         row.queries += (double)audit->trials[i].result.queries;
     if (best && best->judged) {
         row.equivalent = best->judgement.equivalent;

@@ -42,16 +42,23 @@ static bool has_job(const kl_plan_case *c, const kl_run *row)
     return false;
 }
 
+static bool read_alike(const kl_plan_file *first, const kl_plan_file *second)
+{
+    const char *a = first->format.top, *b = second->format.top;
+    return kl_same_file(first->path, second->path) && (a && b ? strcmp(a, b) == 0 : a == b);
+}
+
 static kl_status check_one_file(const expansion *e, const kl_plan_file *first,
                                 const kl_plan_file *second, const char *field, kl_error *err)
 {
-    if (first == second || (first && second && kl_same_file(first->path, second->path)))
+    if (first == second || (first && second && read_alike(first, second)))
         return KL_OK;
     const char *path = second ? second->path : first->path;
-    return kl_plan_fail(&e->reader, basename(path), err,
-                        "%s would share its name in the results with another file; give each its "
-                        "own '%s'",
-                        path, field);
+    return kl_plan_fail(
+        &e->reader, basename(path), err,
+        "%s would share its name in the results with another circuit; give each its "
+        "own '%s'",
+        path, field);
 }
 
 /* A circuit's first mention settles its family, and how it is read. */
