@@ -73,7 +73,11 @@ add_custom_target(benchmarks)
 foreach(source ${benchmarks})
   get_filename_component(name ${source} NAME_WE)
   add_executable(bench_${name} EXCLUDE_FROM_ALL ${source})
-  target_link_libraries(bench_${name} PRIVATE libkeylens)
+  if(name STREQUAL breadth) # it measures the public API
+    target_link_libraries(bench_${name} PRIVATE keylens_shared)
+  else()
+    target_link_libraries(bench_${name} PRIVATE libkeylens)
+  endif()
   add_dependencies(benchmarks bench_${name})
 endforeach()
 

@@ -47,7 +47,7 @@ test-threads: setup-test
 	@scripts/test-threads
 
 # BENCH names the scripts in bench/ to run, as in `make bench BENCH="sld simulation"`.
-BENCH ?= $(filter-out common chip,$(basename $(notdir $(wildcard bench/*.py))))
+BENCH ?= $(filter-out common chip designs,$(basename $(notdir $(wildcard bench/*.py))))
 bench: setup-test
 	@$(MAKE) --no-print-directory all
 	@cmake --build build -j $(JOBS) --target benchmarks

@@ -165,6 +165,13 @@ KEYLENS_MUST_CHECK keylens_status keylens_predict(keylens_context *context,
                                                   const keylens_netlist *locked,
                                                   keylens_options options, keylens_result **result);
 
+/* Unless the option `estimate` is given, the result holds the winner and its key. The option
+ * `report=FILE.html` writes the page too. */
+KEYLENS_MUST_CHECK keylens_status keylens_recommend(keylens_context *context,
+                                                    const keylens_netlist *original,
+                                                    keylens_options options,
+                                                    keylens_result **result);
+
 /* `data` lists files and folders, and ends with NULL. Needs `output=FILE`. A training that stops
  * early leaves a checkpoint, from which the option `resume` goes on. */
 KEYLENS_MUST_CHECK keylens_status keylens_train(keylens_context *context, const char *model,

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "formats/scan.h"
 #include "version.h"
 
 #define PROGRESS_PERIOD_SECONDS 0.1
@@ -147,6 +148,17 @@ kl_status kl_call_budget(kl_call *call, double default_seconds, kl_error *err)
                    : KL_OK;
 }
 
+const kl_option *kl_call_rows(kl_call *call, const kl_option *group, const char *names)
+{
+    KL_VECTOR(kl_option) rows = {0};
+    const char *list = kl_pool_printf(&call->pool, " %s ", names);
+    for (; list && group->name; group++)
+        if (kl_word_in((kl_word){group->name, strlen(group->name)}, list))
+            KL_PUSH(&call->pool, rows, *group);
+    KL_PUSH(&call->pool, rows, (kl_option){0});
+    return rows.at;
+}
+
 /* What follows the name may be a key, so it is not quoted. */
 static kl_status refuse_option(const kl_call *call, const char *name,
                                const kl_option *const *groups, kl_error *err)
@@ -183,6 +195,8 @@ static kl_status add_option(kl_call *call, const char *text, const kl_option *co
 kl_status kl_call_options(kl_call *call, keylens_options options, const kl_option *const *groups,
                           kl_error *err)
 {
+    if (call->pool.failed)
+        return kl_no_memory(err);
     for (; options && *options; options++)
         KL_TRY(add_option(call, *options, groups, err));
     for (; *groups; groups++)

@@ -54,6 +54,9 @@ keylens_status kl_call_end(kl_call *call, kl_status status);
 
 #define KL_GROUPS(...) ((const kl_option *const[]){__VA_ARGS__, NULL})
 
+/* The group's rows of these names, which have spaces between them. */
+const kl_option *kl_call_rows(kl_call *call, const kl_option *group, const char *names);
+
 /* Checks the options against the groups, and sets `values` and `format`. */
 kl_status kl_call_options(kl_call *call, keylens_options options, const kl_option *const *groups,
                           kl_error *err);

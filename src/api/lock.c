@@ -1,25 +1,34 @@
+/* lock, recommend and harden: the jobs that protect an original. */
+#include "report/lock.h"
 #include "api/handles.h"
-#include "formats/key.h"
-#include "locks/run.h"
 #include "locks/settings.h"
-#include "report/json.h"
+#include "report/recommend.h"
+#include "report/recommend_page.h"
 
-static const kl_option key_options[] = {
-    {"key", KL_OPT_KEY, "BITS|@FILE", .help = "the key of an original that is locked already"},
-    {"time", KL_OPT_NUMBER, "S", "wall-clock seconds", .min = 0.001, .max = 1e9},
-    {0},
-};
+/* The commands' other rows of these groups are for files, which the caller writes. */
+static kl_status read_options(kl_call *call, keylens_options options, const kl_option *first,
+                              const kl_option *second, kl_error *err)
+{
+    const kl_option *key = kl_call_rows(call, kl_delivery_options, "key");
+    const kl_option *prefix = kl_call_rows(call, kl_netlist_options, "key-prefix");
+    return kl_call_options(call, options, KL_GROUPS(first, second, key, prefix, kl_compute_options),
+                           err);
+}
 
-/* Leaves `*key` NULL for an original that has no key inputs. */
-static kl_status read_earlier_key(kl_call *call, const kl_netlist *original, uint8_t **key,
+static kl_status read_earlier_key(kl_call *call, const keylens_netlist *original, uint8_t **key,
                                   kl_error *err)
 {
-    *key = NULL;
-    const char *given = kl_values_text(&call->values, "key");
-    if (original->keys.count && !given)
-        return kl_fail_at(err, original->path, 0,
-                          "is locked already; give the option \"key=BITS\"");
-    return given ? kl_key_read(given, original->keys.count, &call->pool, key, err) : KL_OK;
+    return kl_earlier_key_read(&call->values, &call->format, &original->netlist, NULL, &call->pool,
+                               key, err);
+}
+
+/* `locked` has no key where the job made none. */
+static kl_status hand_over(json_t *object, kl_locked *locked, keylens_result **result,
+                           kl_error *err)
+{
+    return kl_result_hand_over((kl_findings){object, locked->key, locked->netlist.keys.count,
+                                             locked->key ? &locked->netlist : NULL},
+                               result, err);
 }
 
 static kl_status lock(kl_call *call, const keylens_netlist *original, keylens_options options,
@@ -27,33 +36,55 @@ static kl_status lock(kl_call *call, const keylens_netlist *original, keylens_op
 {
     KL_NEED_ROOM(result);
     KL_NEED(original);
-    KL_TRY(kl_call_options(call, options,
-                           KL_GROUPS(kl_lock_options, key_options, kl_compute_options), err));
+    KL_TRY(read_options(call, options, kl_lock_options, kl_lock_time_options, err));
     uint8_t *earlier_key;
-    KL_TRY(read_earlier_key(call, &original->netlist, &earlier_key, err));
-    KL_TRY(kl_call_budget(call, 3600, err));
-    const kl_lock *scheme = kl_lock_find(kl_values_text(&call->values, "scheme"));
-    kl_lock_params params;
-    KL_TRY(kl_lock_params_read(&call->values, &params, err));
-    if (kl_values_has(&call->values, "near") && kl_lock_option_unread(scheme, "near"))
-        kl_notify(&call->format, NULL, "--near has no effect on %s", scheme->name);
-    kl_random random = kl_values_has(&call->values, "seed")
-                           ? kl_random_seeded(kl_values_seed(&call->values, 0))
-                           : kl_random_system();
+    KL_TRY(read_earlier_key(call, original, &earlier_key, err));
+    KL_TRY(kl_call_budget(call, KL_LOCK_DEFAULT_SECONDS, err));
     KL_LOCKED(locked);
-    KL_TRY(kl_lock_run(scheme, &original->netlist, earlier_key, &params, &random, &call->budget,
-                       &locked, err));
-    const size_t bits = locked.netlist.keys.count;
-    json_t *object = kl_json_add_netlist(
-        json_pack("{ss sI sf sf}", "scheme", scheme->name, "key_bits", (json_int_t)bits,
-                  "area_overhead", locked.area_overhead, "depth_overhead", locked.depth_overhead),
-        &locked.netlist);
-    return kl_result_hand_over((kl_findings){object, locked.key, bits, &locked.netlist}, result,
-                               err);
+    KL_TRY(kl_lock_as_set(&call->values, &call->format, &original->netlist, earlier_key,
+                          &call->budget, &locked, err));
+    return hand_over(kl_json_lock(kl_values_text(&call->values, "scheme"), &locked, NULL), &locked,
+                     result, err);
 }
 
 keylens_status keylens_lock(keylens_context *context, const keylens_netlist *original,
                             keylens_options options, keylens_result **result)
 {
     KL_CALL(context, lock(call, original, options, result, err));
+}
+
+static void pass_advice(void *call, const kl_advice *audited, size_t done, size_t candidates)
+{
+    kl_call_progress(call, "%zu of %zu candidates; %s at %s is %s", done, candidates, audited->lock,
+                     audited->size, kl_verdict_name(audited->verdict));
+}
+
+static kl_status recommend(kl_call *call, const keylens_netlist *original, keylens_options options,
+                           keylens_result **result, kl_error *err)
+{
+    KL_NEED_ROOM(result);
+    KL_NEED(original);
+    KL_TRY(read_options(call, options, kl_recommend_option_rows, kl_page_options, err));
+    kl_recommend_options request = kl_recommend_options_of(&call->values);
+    request.progress = pass_advice;
+    request.context = call;
+    kl_page page;
+    KL_TRY(kl_call_outputs(call, original, NULL, &page, err));
+    uint8_t *earlier_key = NULL;
+    if (!request.estimate_only)
+        KL_TRY(read_earlier_key(call, original, &earlier_key, err));
+    KL_TRY(kl_call_budget(call, KL_RECOMMEND_SECONDS, err));
+    KL_RECOMMENDATION(r);
+    KL_TRY(kl_recommend(&original->netlist, earlier_key, &request, &call->budget, &r, err));
+    if (r.winner.key)
+        KL_TRY(kl_locked_name_keys(&r.winner, call->format.key_prefix, err));
+    if (page.path)
+        KL_TRY(kl_recommend_page_write(&page, &original->netlist, &r, err));
+    return hand_over(kl_json_recommendation(&r), &r.winner, result, err);
+}
+
+keylens_status keylens_recommend(keylens_context *context, const keylens_netlist *original,
+                                 keylens_options options, keylens_result **result)
+{
+    KL_CALL(context, recommend(call, original, options, result, err));
 }

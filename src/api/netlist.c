@@ -44,7 +44,9 @@ static kl_status read_file(kl_call *call, const char *path, keylens_options opti
 {
     KL_NEED_ROOM(netlist);
     KL_NEED(path);
-    KL_TRY(kl_call_options(call, options, KL_GROUPS(kl_netlist_options), err));
+    const kl_option *rows =
+        kl_call_rows(call, kl_netlist_options, "key-prefix liberty include top camo");
+    KL_TRY(kl_call_options(call, options, KL_GROUPS(rows), err));
     call->format.expect_key = locked;
     KL_NETLIST(read);
     KL_TRY(kl_netlist_read(path, &call->format, &read, err));
@@ -70,7 +72,8 @@ static kl_status write_file(kl_call *call, const keylens_netlist *netlist, const
 {
     KL_NEED(netlist);
     KL_NEED(path);
-    KL_TRY(kl_call_options(call, options, KL_GROUPS(kl_netlist_options), err));
+    const kl_option *rows = kl_call_rows(call, kl_netlist_options, "plain-gates");
+    KL_TRY(kl_call_options(call, options, KL_GROUPS(rows), err));
     KL_TRY(kl_values_check_output(&call->values, &netlist->netlist.path, 1, path, err));
     return kl_netlist_write(&netlist->netlist, &call->format, path, err);
 }

@@ -4,22 +4,18 @@
 
 #include "api/handles.h"
 #include "formats/key.h"
+#include "report/dump.h"
 
 static bool fill(keylens_result *result, const kl_findings *findings, kl_error *err)
 {
     kl_pool *pool = &result->pool;
-    const size_t style = JSON_INDENT(2) | JSON_REAL_PRECISION(9);
-    const size_t size = json_dumpb(result->object, NULL, 0, style);
-    char *text = KL_NEW(pool, char, size + 1);
-    if (!size || !text || json_dumpb(result->object, text, size, style) != size)
-        return false;
-    result->json = text;
+    result->json = kl_json_dump(result->object, pool);
     if (findings->key) {
         result->key = kl_pool_copy(pool, findings->key, findings->key_bits, 1);
         result->key_bits = findings->key_bits;
         result->key_text = kl_key_text(findings->key, findings->key_bits, pool);
     }
-    return !pool->failed &&
+    return result->json && !pool->failed &&
            (!findings->netlist ||
             kl_netlist_hand_over(findings->netlist, &result->netlist, err) == KL_OK);
 }

@@ -75,12 +75,12 @@ static bool is_limited(int resource)
 void cli_watch_memory(void)
 {
     static char spare_stack[1 << 16]; /* the stack itself may be what could not grow */
+    const struct sigaction action = {.sa_handler = take_crash, .sa_flags = SA_ONSTACK};
+    sigaction(SIGABRT, &action, NULL);
     if (!is_limited(RLIMIT_AS) && !is_limited(RLIMIT_DATA))
         return;
     sigaltstack(&(stack_t){.ss_sp = spare_stack, .ss_size = sizeof spare_stack}, NULL);
-    const struct sigaction action = {.sa_handler = take_crash, .sa_flags = SA_ONSTACK};
     sigaction(SIGSEGV, &action, NULL);
-    sigaction(SIGABRT, &action, NULL);
 }
 
 void cli_watch_endings(void)

@@ -4,18 +4,21 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "report/dump.h"
+
 #define PROGRESS_PERIOD_SECONDS 0.1
 
 static double progress_shown_at; /* 0 while no status line is on the screen */
 
 kl_status cli_print_json(json_t *object, kl_error *err)
 {
-    if (!object)
+    KL_SCRATCH(scratch);
+    const char *text = kl_json_dump(object, &scratch);
+    json_decref(object);
+    if (!text)
         return kl_no_memory(err);
     cli_progress_end();
-    json_dumpf(object, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(9));
-    putchar('\n');
-    json_decref(object);
+    puts(text);
     return KL_OK;
 }
 

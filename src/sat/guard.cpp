@@ -34,7 +34,18 @@ int kl_guarded_solve(CCaDiCaL *solver, int conflicts, bool *broken)
     int outcome = 0;
     guarded(broken, [&] {
         ccadical_limit(solver, "conflicts", conflicts);
-        outcome = ccadical_solve(solver);
+        const int found = ccadical_solve(solver);
+        /* The first look at a model allocates it, and later ones are safe. */
+        if (found == KL_SATISFIABLE)
+            ccadical_val(solver, 1);
+        outcome = found;
     });
     return outcome;
+}
+
+bool kl_guarded_failed(CCaDiCaL *solver, int literal, bool *broken)
+{
+    bool failed = true;
+    guarded(broken, [&] { failed = ccadical_failed(solver, literal); });
+    return failed;
 }

@@ -10,10 +10,13 @@
 extern "C" {
 #endif
 
+enum { KL_SATISFIABLE = 10, KL_UNSATISFIABLE = 20 };
+
 CCaDiCaL *kl_guarded_init(bool *broken);
 void kl_guarded_add(CCaDiCaL *solver, int literal, bool *broken);
 void kl_guarded_assume(CCaDiCaL *solver, int literal, bool *broken);
 int kl_guarded_solve(CCaDiCaL *solver, int conflicts, bool *broken);
+bool kl_guarded_failed(CCaDiCaL *solver, int literal, bool *broken);
 
 #ifdef __cplusplus
 }

@@ -170,7 +170,7 @@ kl_answer kl_solver_solve(kl_solver *solver, int conflicts)
         kl_guarded_assume(solver->cadical, solver->assumptions.at[i], &solver->broken);
     solver->assumptions.count = 0;
     const int outcome = kl_guarded_solve(solver->cadical, conflicts, &solver->broken);
-    return outcome == SATISFIABLE ? KL_YES : outcome == UNSATISFIABLE ? KL_NO : KL_UNDECIDED;
+    return outcome == KL_SATISFIABLE ? KL_YES : outcome == KL_UNSATISFIABLE ? KL_NO : KL_UNDECIDED;
 }
 
 kl_answer kl_solver_possible(kl_solver *solver, kl_lit lit, int conflicts)
@@ -199,9 +199,9 @@ void kl_solver_read_sources(const kl_solver *solver, kl_random *random, uint8_t 
                         : kl_random_bit(random);
 }
 
-bool kl_solver_blames(const kl_solver *solver, kl_lit lit)
+bool kl_solver_blames(kl_solver *solver, kl_lit lit)
 {
-    return ccadical_failed(solver->cadical, literal(solver, lit));
+    return kl_guarded_failed(solver->cadical, literal(solver, lit), &solver->broken);
 }
 
 kl_lit kl_solver_settled(const kl_solver *solver, kl_lit lit)

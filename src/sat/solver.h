@@ -58,7 +58,7 @@ void kl_solver_read_sources(const kl_solver *solver, kl_random *random, uint8_t 
                             size_t count);
 
 /* After KL_NO: whether the refutation used this assumption. */
-bool kl_solver_blames(const kl_solver *solver, kl_lit lit);
+bool kl_solver_blames(kl_solver *solver, kl_lit lit);
 
 /* KL_TRUE or KL_FALSE where the solver has found that the clauses force `lit`, else `lit`. */
 kl_lit kl_solver_settled(const kl_solver *solver, kl_lit lit);

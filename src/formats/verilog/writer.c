@@ -105,7 +105,7 @@ static bool survives(const writer *w, const kl_header_port *port)
     const kl_net first = find_bit(w, port, 0);
     for (size_t bit = 0; bit < width_of(port); bit++) {
         const kl_net net = find_bit(w, port, bit);
-        if (net == KL_NONE || !w->roles[net].port || w->roles[net].listed ||
+        if (first == KL_NONE || net == KL_NONE || !w->roles[net].port || w->roles[net].listed ||
             is_input(w, net) != is_input(w, first))
             return false;
     }
