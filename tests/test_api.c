@@ -68,7 +68,7 @@ static int set_up(void **state)
     (void)state;
     context = keylens_context_new(&(keylens_callbacks){take_note, take_progress, cancels, &heard});
     assert_works(keylens_read(context, ALU, NULL, &alu));
-    assert_works(keylens_lock(context, alu, OPTIONS("scheme=xor", "bits=16", "seed=1"), &lock));
+    assert_works(keylens_lock(context, alu, OPTIONS("scheme=XOR", "bits=16", "seed=1"), &lock));
     locked = keylens_result_netlist(lock);
     return 0;
 }

@@ -31,22 +31,23 @@ void kl_option_list_choices(const kl_option *option, char *text, size_t size)
     }
 }
 
-static kl_status check_choice(const kl_option *option, const char *text, kl_error *err)
+/* Letter case does not count, and `*text` becomes the table's spelling. */
+static kl_status check_choice(const kl_option *option, const char **text, kl_error *err)
 {
     for (size_t i = 0; option->choice(i); i++)
-        if (strcmp(option->choice(i), text) == 0)
+        if (strcasecmp(option->choice(i), *text) == 0) {
+            *text = option->choice(i);
             return KL_OK;
+        }
     char choices[512];
     kl_option_list_choices(option, choices, sizeof choices);
     return kl_fail(err, KL_BAD_INPUT, "--%s takes one of %s; not '%s'", option->name, choices,
-                   text);
+                   *text);
 }
 
 static kl_status check_value(const kl_option *option, const char *text, kl_error *err)
 {
     char *end;
-    if (option->choice)
-        return check_choice(option, text, err);
     if (option->type == KL_OPT_SEED) {
         errno = 0;
         strtoull(text, &end, 10);
@@ -69,7 +70,7 @@ static kl_status check_value(const kl_option *option, const char *text, kl_error
 kl_status kl_values_add(kl_values *values, kl_pool *pool, const kl_option *option, const char *text,
                         kl_error *err)
 {
-    KL_TRY(check_value(option, text, err));
+    KL_TRY(option->choice ? check_choice(option, &text, err) : check_value(option, text, err));
     return KL_PUSH(pool, *values, (kl_value){option, text}) ? KL_OK : kl_no_memory(err);
 }
 

@@ -4,7 +4,7 @@
 
 #include "sat/guard.h"
 
-enum { SATISFIABLE = 10, UNSATISFIABLE = 20, MAX_AND_WIDTH = 32 };
+enum { MAX_AND_WIDTH = 32 };
 
 static int budget_spent(void *budget)
 {
