@@ -24,7 +24,8 @@ typedef struct {
 
 typedef struct {
     kl_pool pool;
-    /* Best first: those more likely to hold than not, then the rest, each by rising LSL. */
+    /* Best first: those more likely to hold than not, then the rest, each by rising LSL. Last
+     * come those whose scheme is expected to refuse the circuit, with NAN for every number. */
     KL_VECTOR(kl_estimated_lock) ranking;
     bool locked;       /* the netlist has key inputs */
     double holds;      /* the chance that its present lock resists; 0 where it has none */

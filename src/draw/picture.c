@@ -15,7 +15,7 @@ static const struct {
     bool inputs_near_readers;
     bool spread; /* each column fills the page's height, rather than all sharing one pitch */
 } styles[KL_PLACEMENTS] = {
-    {KL_COLUMNS_EARLY, false, false}, {KL_COLUMNS_LATE, true, false},
+    {KL_COLUMNS_EARLY, false, false},  {KL_COLUMNS_LATE, true, false},
     {KL_COLUMNS_MIDDLE, false, false}, {KL_COLUMNS_EARLY, false, true},
     {KL_COLUMNS_LATE, false, true},
 };
@@ -32,7 +32,7 @@ typedef struct {
 typedef struct {
     const kl_netlist *netlist;
     kl_layout layout;
-    site *sites; /* by net */
+    site *sites;       /* by net */
     int width, height; /* of a symbol */
     /* A stroke marks its four corners, so its cost does not grow with its length. */
     uint32_t (*corners)[SIDE + 1][KL_INKS];

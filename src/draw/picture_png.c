@@ -22,7 +22,8 @@ static float spread_glow(const kl_saliency *saliency, kl_saliency *glow)
     for (int y = 0; y < SIDE; y++) {
         for (int x = 0; x < SIDE; x++) {
             for (int v = KL_MAX(y - GLOW_RADIUS, 0); v <= KL_MIN(y + GLOW_RADIUS, SIDE - 1); v++)
-                for (int u = KL_MAX(x - GLOW_RADIUS, 0); u <= KL_MIN(x + GLOW_RADIUS, SIDE - 1); u++)
+                for (int u = KL_MAX(x - GLOW_RADIUS, 0); u <= KL_MIN(x + GLOW_RADIUS, SIDE - 1);
+                     u++)
                     glow->at[y][x] += saliency->at[v][u];
             largest = fmaxf(largest, glow->at[y][x]);
         }

@@ -74,7 +74,7 @@ kl_status kl_cnn_start(kl_cnn_runner *runner, const kl_cnn *cnn, kl_cnn_use use,
         const size_t inputs = s.side * s.side * s.channels, side = kl_conv_output_side(s);
         struct kl_cnn_room *room = &runner->rooms[i];
         room->x = KL_NEW(pool, float, inputs);
-        room->y = KL_NEW(pool, float, side * side * s.filters);
+        room->y = KL_NEW(pool, float, side *side *s.filters);
         room->dx = needs_pass(runner, i, KL_CONV_TO_INPUT) ? KL_NEW(pool, float, inputs) : NULL;
         room->dbias = KL_NEW(pool, float, s.filters);
         for (kl_conv_pass pass = 0; pass < KL_CONV_PASSES; pass++)
@@ -170,6 +170,12 @@ KL_SIMD static void pool_forward(const kl_cnn_layer *layer, window w, const floa
     }
 }
 
+/* 1 from +0 up, and 0 below. Before AVX-512, a comparison would keep the loop from vectorising. */
+KL_INLINE float step(float value)
+{
+    return 0.5F + copysignf(0.5F, value);
+}
+
 /* Turns y into dy. Blank paper makes ties, of which only the first gets the gradient; it is
  * stored last, since in a dense layer all four are one. */
 KL_SIMD static void pool_backward(const kl_cnn_layer *layer, window w, struct kl_cnn_room *room,
@@ -188,9 +194,9 @@ KL_SIMD static void pool_backward(const kl_cnn_layer *layer, window w, struct kl
                     const float a = y[i], b = y[right + i];
                     const float c = y[below + i], d = y[below + right + i];
                     const float upper = KL_MAX(a, b), lower = KL_MAX(c, d);
-                    const float slope = dresult[i] * (result[i] > 0 ? 1 : KL_LEAK);
-                    const float top = upper >= lower ? slope : 0, bottom = slope - top;
-                    const float to_a = a >= b ? top : 0, to_c = c >= d ? bottom : 0;
+                    const float slope = dresult[i] * (KL_LEAK + (1 - KL_LEAK) * step(result[i]));
+                    const float top = slope * step(upper - lower), bottom = slope - top;
+                    const float to_a = top * step(a - b), to_c = bottom * step(c - d);
                     dbias[i] += slope;
                     y[below + right + i] = bottom - to_c;
                     y[below + i] = to_c;

@@ -91,7 +91,7 @@ KL_SIMD static void fit_gains(const kl_cnn_layer *layer, struct kl_int8_room *ro
 
 /* Pools the sums, as the float network does. */
 KL_SIMD static void pool_sums(const kl_cnn_layer *layer, const struct kl_int8_room *room,
-                               const int32_t *y, float leak, float *results)
+                              const int32_t *y, float leak, float *results)
 {
     const size_t side = kl_cnn_result_side(layer), filters = layer->shape.filters;
     const size_t right = layer->pooled ? filters : 0, below = 2 * side * right;
@@ -102,9 +102,10 @@ KL_SIMD static void pool_sums(const kl_cnn_layer *layer, const struct kl_int8_ro
                 const float *gains = room->gains + f, *offsets = room->offsets + f;
 #pragma omp simd
                 for (size_t i = 0; i < LANES; i++) {
-                    const int32_t upper = KL_MAX(from[i], from[right + i]);
-                    const int32_t lower = KL_MAX(from[below + i], from[below + right + i]);
-                    const float sum = (float)KL_MAX(upper, lower) * gains[i] + offsets[i];
+                    const float a = (float)from[i], b = (float)from[right + i];
+                    const float c = (float)from[below + i], d = (float)from[below + right + i];
+                    const float upper = KL_MAX(a, b), lower = KL_MAX(c, d);
+                    const float sum = KL_MAX(upper, lower) * gains[i] + offsets[i];
                     const float leaked = leak * sum;
                     results[i] = KL_MAX(sum, leaked);
                 }

@@ -7,6 +7,7 @@
 #include <xmmintrin.h>
 #endif
 
+#include "base/headroom.h"
 #include "base/simd.h"
 
 /* oneDNN's kernels for fixed shapes run up to half as fast again as those for a row count given at
@@ -50,6 +51,12 @@ static bool succeeds(lane *own, dnnl_status_t status)
     return own->status == dnnl_success;
 }
 
+/* oneDNN's code generator crashes where an allocation fails. */
+static bool has_room(lane *own)
+{
+    return succeeds(own, kl_has_headroom() ? dnnl_success : dnnl_out_of_memory);
+}
+
 kl_status kl_compute_new(int threads, kl_compute **compute, kl_error *err)
 {
     kl_pool pool = {0};
@@ -61,7 +68,7 @@ kl_status kl_compute_new(int threads, kl_compute **compute, kl_error *err)
     }
     *made = (kl_compute){.pool = pool, .threads = threads, .lanes = lanes};
     *compute = made;
-    if (succeeds(lanes, dnnl_engine_create(&made->engine, dnnl_cpu, 0)))
+    if (has_room(lanes) && succeeds(lanes, dnnl_engine_create(&made->engine, dnnl_cpu, 0)))
         for (lane *own = lanes; own < lanes + threads; own++)
             succeeds(own, dnnl_stream_create(&own->stream, made->engine, dnnl_stream_in_order));
     return kl_compute_status(made, err);
@@ -228,7 +235,7 @@ static bool make_kernel(lane *own, dnnl_engine_t engine, kernel *made)
     dnnl_post_ops_t finish = NULL;
     dnnl_primitive_desc_t plan = NULL;
     const bool done =
-        succeeds(own, dnnl_primitive_attr_create(&attributes)) &&
+        has_room(own) && succeeds(own, dnnl_primitive_attr_create(&attributes)) &&
         succeeds(own, dnnl_post_ops_create(&finish)) && append_finish(own, finish, &made->shape) &&
         succeeds(own, dnnl_primitive_attr_set_post_ops(attributes, finish)) &&
         succeeds(own,

@@ -1,4 +1,4 @@
-/* Threads and matrix products. This is the only module that sees oneDNN. */
+/* Threads and matrix products. Only this module and convolution.h see oneDNN. */
 #ifndef KL_LEARN_COMPUTE_H
 #define KL_LEARN_COMPUTE_H
 

@@ -3,6 +3,7 @@
 #include <dnnl.h>
 #include <string.h>
 
+#include "base/headroom.h"
 #include "base/memory.h"
 #include "base/simd.h"
 
@@ -206,7 +207,9 @@ kl_conv *kl_conv_new(kl_conv_shape shape, kl_conv_pass pass)
         return NULL;
     *conv = (kl_conv){.pool = pool, .shape = shape, .pass = pass};
     dnnl_primitive_desc_t plan = NULL;
-    if (succeeds(conv, dnnl_engine_create(&conv->engine, dnnl_cpu, 0)) &&
+    /* oneDNN's code generator crashes where an allocation fails. */
+    if (succeeds(conv, kl_has_headroom() ? dnnl_success : dnnl_out_of_memory) &&
+        succeeds(conv, dnnl_engine_create(&conv->engine, dnnl_cpu, 0)) &&
         succeeds(conv, dnnl_stream_create(&conv->stream, conv->engine, dnnl_stream_in_order)) &&
         plan_pass(conv, &plan) && succeeds(conv, dnnl_primitive_create(&conv->convolve, plan)) &&
         add_operands(conv, plan))

@@ -1,5 +1,6 @@
 #include "learn/weights.h"
 
+#include <errno.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -152,7 +153,10 @@ static kl_status parse_header(kl_weights *weights, const unsigned char *bytes, s
         return kl_fail_at(err, weights->path, 0, "not a safetensors weight file");
     if (length > size - LENGTH_BYTES)
         return kl_fail_at(err, weights->path, 0, "the weight file is truncated inside its header");
+    errno = 0; /* jansson does not tell a failed allocation from bad text, but malloc does */
     weights->header = json_loadb((const char *)bytes + LENGTH_BYTES, length, 0, NULL);
+    if (!weights->header && errno == ENOMEM)
+        return kl_no_memory(err);
     if (!weights->header)
         return kl_fail_at(err, weights->path, 0, "the weight file's header is damaged");
     weights->data = bytes + LENGTH_BYTES + length;
@@ -185,15 +189,12 @@ static size_t pair_item(const json_t *entry, const char *field, size_t index)
 
 static kl_status check_data(const kl_weights *weights, kl_error *err)
 {
-    const char *name;
-    const json_t *entry;
-    json_object_foreach(
-        weights->header, name,
-        entry) if (pair_item(entry, "data_offsets", 1) >
-                   weights->data_size) return kl_fail_at(err, weights->path, 0,
-                                                         "the weight file is truncated: it ends "
-                                                         "before tensor '%.80s' does",
-                                                         name);
+    json_t *header = weights->header;
+    for (void *at = json_object_iter(header); at; at = json_object_iter_next(header, at))
+        if (pair_item(json_object_iter_value(at), "data_offsets", 1) > weights->data_size)
+            return kl_fail_at(err, weights->path, 0,
+                              "the weight file is truncated: it ends before tensor '%.80s' does",
+                              json_object_iter_key(at));
     char checksum[CHECKSUM_SIZE];
     checksum_of(metadata_field(weights, "recipe"), weights->data, weights->data_size, checksum);
     if (strcmp(checksum, metadata_field(weights, "crc32")) != 0)
@@ -202,32 +203,42 @@ static kl_status check_data(const kl_weights *weights, kl_error *err)
     return KL_OK;
 }
 
-static kl_status open_shipped(const char *kind, kl_weights *weights, kl_error *err)
+static kl_status open_bytes(const unsigned char *bytes, size_t size, const char *kind,
+                            kl_weights *weights, kl_error *err)
 {
+    KL_TRY(parse_header(weights, bytes, size, err));
+    KL_TRY(check_identity(weights, kind, err));
+    KL_TRY(check_data(weights, err));
+    weights->checkpoint = *metadata_field(weights, "adam_steps") != '\0';
+    errno = 0;
+    weights->recipe = json_loads(metadata_field(weights, "recipe"), 0, NULL);
+    if (!weights->recipe && errno == ENOMEM)
+        return kl_no_memory(err);
+    if (!json_is_object(weights->recipe))
+        return kl_fail_at(err, weights->path, 0, "the weight file's recipe is damaged");
+    return KL_OK;
+}
+
+kl_status kl_weights_open_shipped(const char *name, const char *kind, kl_weights *weights,
+                                  kl_error *err)
+{
+    weights->path = "the shipped model";
     for (const kl_shipped_model *model = kl_shipped_models; model->name; model++)
-        if (strcmp(model->name, kind) == 0)
-            return parse_header(weights, model->start, (size_t)(model->end - model->start), err);
+        if (strcmp(model->name, name) == 0)
+            return open_bytes(model->start, (size_t)(model->end - model->start), kind, weights,
+                              err);
     return kl_fail(err, KL_UNAVAILABLE,
-                   "this build holds no %s model: train one, and name it with --model", kind);
+                   "this build holds no %s model: train one, and name it with --model", name);
 }
 
 kl_status kl_weights_open(const char *path, const char *kind, kl_weights *weights, kl_error *err)
 {
-    weights->path = path ? path : "the shipped model";
-    if (path) {
-        kl_text file;
-        KL_TRY(kl_file_read(path, &weights->pool, &file, err));
-        KL_TRY(parse_header(weights, (const unsigned char *)file.bytes, file.size, err));
-    } else {
-        KL_TRY(open_shipped(kind, weights, err));
-    }
-    KL_TRY(check_identity(weights, kind, err));
-    KL_TRY(check_data(weights, err));
-    weights->checkpoint = *metadata_field(weights, "adam_steps") != '\0';
-    weights->recipe = json_loads(metadata_field(weights, "recipe"), 0, NULL);
-    if (!json_is_object(weights->recipe))
-        return kl_fail_at(err, weights->path, 0, "the weight file's recipe is damaged");
-    return KL_OK;
+    if (!path)
+        return kl_weights_open_shipped(kind, kind, weights, err);
+    kl_text file;
+    weights->path = path;
+    KL_TRY(kl_file_read(path, &weights->pool, &file, err));
+    return open_bytes((const unsigned char *)file.bytes, file.size, kind, weights, err);
 }
 
 void kl_weights_close(kl_weights *weights)

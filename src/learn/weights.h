@@ -37,6 +37,10 @@ typedef struct {
 /* Opens `path`, or where that is NULL the models/KIND.safetensors built into the library.
  * Refuses a file that is damaged, cut short, foreign or of another kind. */
 kl_status kl_weights_open(const char *path, const char *kind, kl_weights *weights, kl_error *err);
+
+/* The same for models/NAME.safetensors, where several models are of one kind. */
+kl_status kl_weights_open_shipped(const char *name, const char *kind, kl_weights *weights,
+                                  kl_error *err);
 void kl_weights_close(kl_weights *weights);
 
 /* Fills each tensor of the allocated `params` by name, and from a checkpoint Adam's state too. */

@@ -16,6 +16,7 @@ typedef struct {
     kl_train_report *kept; /* the scores of `best`, and the steps done */
     double started, reported, loss_sum;
     uint64_t loss_count;
+    unsigned stale; /* validations since the last that was better */
 } run;
 
 static void report_progress(run *r, kl_train_report *report)
@@ -45,6 +46,7 @@ static void keep_best(run *r, const kl_train_report *latest)
 {
     const size_t *ends = r->loop->network_ends;
     const bool first = r->kept->score_count == 0, better = total_loss(latest) < total_loss(r->kept);
+    r->stale++;
     for (size_t i = 0; i < latest->score_count; i++) {
         if (!first && !(ends ? latest->scores[i].loss < r->kept->scores[i].loss : better))
             continue;
@@ -52,20 +54,32 @@ static void keep_best(run *r, const kl_train_report *latest)
         memcpy(r->best.values + start, r->loop->params->values + start,
                (end - start) * sizeof(float));
         r->kept->scores[i] = latest->scores[i];
+        r->stale = 0;
     }
     r->kept->score_count = latest->score_count;
+}
+
+static json_t *recipe_of(const run *r)
+{
+    json_t *recipe = kl_training_recipe(r->training);
+    if (r->loop->about && json_object_update(recipe, r->loop->about) != 0) {
+        json_decref(recipe);
+        return NULL;
+    }
+    return recipe;
 }
 
 static kl_status save(const run *r, kl_error *err)
 {
     const kl_training *training = r->training;
-    json_auto_t *recipe = kl_training_recipe(training);
+    json_auto_t *recipe = recipe_of(r);
     if (json_object_set_new(recipe, "steps_done", json_integer((json_int_t)r->kept->step)) ||
+        json_object_set_new(recipe, "stale_validations", json_integer(r->stale)) ||
         json_object_set_new(recipe, "validation", kl_scores_json(r->kept)))
         return kl_no_memory(err);
     const char *kind = training->trainer->name;
     KL_TRY(kl_weights_write(training->path, kind, recipe, &r->best, KL_WEIGHTS_HALF, err));
-    if (r->kept->step < training->steps)
+    if (r->kept->step < r->kept->steps)
         return kl_weights_write(training->checkpoint_path, kind, recipe, r->loop->params,
                                 KL_WEIGHTS_CHECKPOINT, err);
     unlink(training->checkpoint_path);
@@ -79,8 +93,10 @@ static kl_status validate_and_save(run *r, kl_error *err)
     if (!isfinite(total_loss(&latest)))
         return kl_fail(err, KL_BAD_INPUT, "the training diverged; try a lower learning rate");
     keep_best(r, &latest);
+    if (r->loop->patience && r->stale >= r->loop->patience)
+        r->kept->steps = r->kept->step;
     report_progress(r, &latest);
-    return save(r, err);
+    return r->training->path ? save(r, err) : KL_OK;
 }
 
 /* Compares as text, since the file holds its numbers rounded. */
@@ -94,23 +110,19 @@ static bool same_json(const json_t *a, const json_t *b)
     return same;
 }
 
-static kl_status load_own(const run *r, const char *path, kl_params *params, uint64_t *steps_done,
+static kl_status load_own(run *r, const char *path, kl_params *params, uint64_t *steps_done,
                           kl_error *err)
 {
     KL_WEIGHTS(weights);
     KL_TRY(kl_weights_open(path, r->training->trainer->name, &weights, err));
-    json_auto_t *recipe = kl_training_recipe(r->training);
-    const char *field;
-    const json_t *value;
-    json_object_foreach(
-        recipe, field,
-        value) if (!same_json(value,
-                              json_object_get(
-                                  weights.recipe,
-                                  field))) return kl_fail_at(err, path, 0,
-                                                             "cannot resume: this run differs from "
-                                                             "that one in its %s",
-                                                             field);
+    json_auto_t *recipe = recipe_of(r);
+    for (void *at = json_object_iter(recipe); at; at = json_object_iter_next(recipe, at)) {
+        const char *field = json_object_iter_key(at);
+        if (!same_json(json_object_iter_value(at), json_object_get(weights.recipe, field)))
+            return kl_fail_at(err, path, 0,
+                              "cannot resume: this run differs from that one in its %s", field);
+    }
+    r->stale = (unsigned)json_integer_value(json_object_get(weights.recipe, "stale_validations"));
     *steps_done = (uint64_t)json_integer_value(json_object_get(weights.recipe, "steps_done"));
     return kl_weights_load(&weights, params, err);
 }
@@ -147,7 +159,7 @@ kl_status kl_train_loop_run(const kl_train_loop *loop, const kl_training *traini
         kl_adam_reset(loop->params);
     }
 
-    for (bool last = report->step >= training->steps; !last;) {
+    for (bool last = false; !last && report->step < report->steps;) {
         double loss = 0;
         KL_TRY(loop->step(loop->context, report->step, &loss, err));
         r.loss_sum += loss;
@@ -158,5 +170,7 @@ kl_status kl_train_loop_run(const kl_train_loop *loop, const kl_training *traini
         else if (kl_now() - r.reported > SECONDS_BETWEEN_REPORTS)
             report_progress(&r, &(kl_train_report){0});
     }
+    if (report->score_count)
+        memcpy(loop->params->values, r.best.values, r.best.count * sizeof(float));
     return KL_OK;
 }
