@@ -55,7 +55,7 @@ kl_camo_cell *kl_camo_find(const kl_camo *camo, kl_word name)
 {
     for (size_t i = 0; i < camo->cells.count; i++) {
         kl_camo_cell *cell = &camo->cells.at[i];
-        if (cell->name.length == name.length && !memcmp(cell->name.text, name.text, name.length))
+        if (kl_words_match(cell->name, name))
             return cell;
     }
     return NULL;

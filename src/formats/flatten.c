@@ -94,6 +94,11 @@ typedef struct {
     kl_net state;
 } placement;
 
+static bool is_supply_name(const char *pin)
+{
+    return kl_word_in(kl_word_of(pin), " VDD VSS vdd gnd ");
+}
+
 static uint32_t next_signal_pin(const kl_cell *cell, uint32_t pin)
 {
     while (pin < cell->pins.count && cell->pins.at[pin].role == KL_PIN_POWER)
@@ -111,8 +116,7 @@ static kl_status connect_cell(const flattener *f, const scope *s, const kl_insta
             share_of(instance, s->module->connections.at[instance->first + i], 1);
         pin = wire.name == KL_NONE ? next_signal_pin(p->cell, pin + 1)
                                    : kl_cell_pin(p->cell, word_of(f, wire.name));
-        if (pin == KL_NONE && wire.name != KL_NONE &&
-            kl_word_in(kl_word_of(word_of(f, wire.name)), " VDD VSS vdd gnd "))
+        if (pin == KL_NONE && wire.name != KL_NONE && is_supply_name(word_of(f, wire.name)))
             continue;
         if (pin == KL_NONE || p->pins[pin] != KL_NONE)
             return refuse_pin(f, s, instance, &wire, pin != KL_NONE);
@@ -235,7 +239,7 @@ static kl_pin_role camo_role(const flattener *f, const kl_type *type, const kl_b
     }
     if (!name)
         return position ? KL_PIN_INPUT : KL_PIN_OUTPUT;
-    if (kl_word_in(kl_word_of(name), " VDD VSS vdd gnd "))
+    if (is_supply_name(name))
         return KL_PIN_POWER;
     return kl_word_in(kl_word_of(name), " Y Z ZN O Q X OUT y z zn o q out ") ? KL_PIN_OUTPUT
                                                                              : KL_PIN_INPUT;

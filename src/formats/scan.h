@@ -23,6 +23,12 @@ static inline kl_word kl_word_of(const char *text)
     return (kl_word){text, strlen(text)};
 }
 
+/* An empty word stands for none, and matches nothing. */
+static inline bool kl_words_match(kl_word a, kl_word b)
+{
+    return a.length == b.length && a.length && memcmp(a.text, b.text, a.length) == 0;
+}
+
 static inline bool kl_word_is(kl_word word, const char *text)
 {
     return word.length == strlen(text) && memcmp(word.text, text, word.length) == 0;

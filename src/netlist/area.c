@@ -25,12 +25,16 @@ static double sum_of_gates(const kl_netlist *netlist)
     return area;
 }
 
-static double sum_of_cells(kl_netlist *netlist)
+static double sum_of_cells(const kl_netlist *netlist)
 {
     KL_SCRATCH(scratch);
+    KL_NETLIST(mapped);
     kl_mapping mapping = {0};
     kl_error err;
-    double area = kl_netlist_map(netlist, &scratch, &mapping, &err) == KL_OK ? 0 : NAN;
+    if (kl_netlist_copy(netlist, &mapped, &err) != KL_OK ||
+        kl_netlist_map(&mapped, &scratch, &mapping, &err) != KL_OK)
+        return NAN;
+    double area = 0;
     for (size_t i = 0; i < mapping.instances.count; i++)
         area += mapping.instances.at[i].cell->area;
     return area;
@@ -38,18 +42,11 @@ static double sum_of_cells(kl_netlist *netlist)
 
 double kl_netlist_area(const kl_netlist *netlist)
 {
-    const bool in_cells = netlist->library && netlist->library->has_areas;
-    if (!in_cells && !netlist->tables.count)
+    if (netlist->library && netlist->library->has_areas)
+        return sum_of_cells(netlist);
+    if (!netlist->tables.count)
         return sum_of_gates(netlist);
     KL_NETLIST(plain);
     kl_error err;
-    if (kl_netlist_copy(netlist, &plain, &err) != KL_OK)
-        return NAN;
-    if (in_cells)
-        return sum_of_cells(&plain);
-    kl_lowering lowering = {.netlist = &plain};
-    for (kl_net net = 0; net < plain.gates.count; net++)
-        if (plain.gates.at[net].kind == KL_LUT)
-            kl_lower_table(&lowering, net);
-    return plain.pool.failed ? NAN : sum_of_gates(&plain);
+    return kl_netlist_without_tables(netlist, &plain, &err) == KL_OK ? sum_of_gates(&plain) : NAN;
 }

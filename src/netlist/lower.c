@@ -122,6 +122,16 @@ void kl_lower_table(kl_lowering *lowering, kl_net net)
         define_two_levels(lowering, net, table, fanins, width);
 }
 
+kl_status kl_netlist_without_tables(const kl_netlist *netlist, kl_netlist *plain, kl_error *err)
+{
+    KL_TRY(kl_netlist_copy(netlist, plain, err));
+    kl_lowering lowering = {.netlist = plain};
+    for (kl_net net = 0; net < plain->gates.count; net++)
+        if (plain->gates.at[net].kind == KL_LUT)
+            kl_lower_table(&lowering, net);
+    return kl_netlist_finish(plain, err);
+}
+
 void kl_lower_wide(kl_lowering *lowering, kl_net net, size_t widest)
 {
     kl_netlist *netlist = lowering->netlist;

@@ -19,6 +19,9 @@ kl_net kl_lower_inverse(kl_lowering *lowering, kl_net net);
 /* A MUX or LUT becomes two levels of AND and OR gates, after any XOR that can be split off. */
 void kl_lower_table(kl_lowering *lowering, kl_net net);
 
+/* Fills the empty `plain` with a finished copy whose LUTs are lowered. All net numbers stay. */
+kl_status kl_netlist_without_tables(const kl_netlist *netlist, kl_netlist *plain, kl_error *err);
+
 /* An AND to XNOR gate becomes a balanced tree of gates with at most `widest` inputs. */
 void kl_lower_wide(kl_lowering *lowering, kl_net net, size_t widest);
 

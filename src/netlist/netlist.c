@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "netlist/library.h"
+#include "netlist/table.h"
 
 void kl_netlist_free(kl_netlist *netlist)
 {
@@ -140,9 +141,8 @@ void kl_netlist_define_lut(kl_netlist *netlist, kl_net net, const uint64_t *tabl
 {
     assert(width <= KL_MAX_LUT_WIDTH);
     const uint32_t first = (uint32_t)netlist->tables.count;
-    const uint64_t used = width < 6 ? ((uint64_t)1 << (1U << width)) - 1 : UINT64_MAX;
     for (size_t word = 0; word < kl_table_words(width); word++)
-        KL_PUSH(&netlist->pool, netlist->tables, table[word] & used);
+        KL_PUSH(&netlist->pool, netlist->tables, table[word] & kl_table_mask(width));
     kl_netlist_define(netlist, net, KL_LUT, fanins, width);
     if (!netlist->pool.failed)
         netlist->gates.at[net].table = first;

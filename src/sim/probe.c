@@ -32,12 +32,7 @@ kl_status kl_probe_build(const kl_netlist *netlist, kl_probe *probe, kl_error *e
     if (!netlist->tables.count)
         return build(netlist, probe, err);
     KL_NETLIST(plain);
-    KL_TRY(kl_netlist_copy(netlist, &plain, err));
-    kl_lowering lowering = {.netlist = &plain};
-    for (kl_net net = 0; net < plain.gates.count; net++)
-        if (plain.gates.at[net].kind == KL_LUT)
-            kl_lower_table(&lowering, net);
-    KL_TRY(kl_netlist_finish(&plain, err));
+    KL_TRY(kl_netlist_without_tables(netlist, &plain, err));
     return build(&plain, probe, err);
 }
 

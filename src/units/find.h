@@ -25,8 +25,6 @@ typedef struct {
     size_t count;
 } kl_units;
 
-#define KL_UNITS(name) KL_AUTO(kl_units_free) kl_units name = {0}
-
 /* Takes linear time. Finding none is no error. */
 kl_status kl_units_find(const kl_netlist *locked, kl_units *units, kl_error *err);
 void kl_units_free(kl_units *units);

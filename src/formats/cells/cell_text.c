@@ -33,11 +33,6 @@ static bool take(evaluator *e, const char *any)
     return found;
 }
 
-static bool same_word(kl_word a, kl_word b)
-{
-    return a.length == b.length && a.length && memcmp(a.text, b.text, a.length) == 0;
-}
-
 static uint64_t rows_of_pin(evaluator *e, uint32_t pin)
 {
     size_t position = 0;
@@ -59,13 +54,13 @@ static uint64_t read_name(evaluator *e)
         name.length++;
     if (kl_word_is(name, "0") || kl_word_is(name, "1"))
         return *name.text == '1' ? UINT64_MAX : 0;
-    if (same_word(name, e->cell->state))
+    if (kl_words_match(name, e->cell->state))
         return rows_of_pin(e, KL_STATE_PIN);
-    if (same_word(name, e->cell->inverse_state))
+    if (kl_words_match(name, e->cell->inverse_state))
         return ~rows_of_pin(e, KL_STATE_PIN);
     for (uint32_t pin = 0; pin < e->cell->pins.count; pin++)
         if (e->cell->pins.at[pin].role == KL_PIN_INPUT &&
-            same_word(name, e->cell->pins.at[pin].name))
+            kl_words_match(name, e->cell->pins.at[pin].name))
             return rows_of_pin(e, pin);
     e->failed = true;
     return 0;
