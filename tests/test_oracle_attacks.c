@@ -126,6 +126,18 @@ TEST(polarity_reads_key_gates_until_they_are_synthesised_again)
     assert_int_equal(fight(&hidden, "polarity", 0).equivalent, KL_NO);
 }
 
+TEST(refine_opens_dense_loops_both_false_and_real)
+{
+    for (uint64_t seed = 0; seed < 4; seed++) {
+        DUEL(d);
+        set_up(&d, seed % 2 ? SPECIMEN_MULTIPLIER : SPECIMEN_SORTER, 24,
+               seed < 2 ? "rd-cycle" : "rnd-cycle", (kl_lock_params){.scale = 0.3}, seed);
+        assert_true(d.locked.netlist.feedback.count > 2);
+        assert_true(fight(&d, "random", 0).error_rate > 0.5);
+        assert_int_equal(fight(&d, "refine", 0).equivalent, KL_YES);
+    }
+}
+
 TEST(refine_recovers_each_kind_of_site)
 {
     static const char *const schemes[] = {"camo-gate", "camo-wire", "camo-unified",
@@ -171,6 +183,7 @@ int main(void)
         cmocka_unit_test(cycsat_opens_dummy_loops_and_the_others_real_ones_too),
         cmocka_unit_test(hill_climbs_a_sparse_lock),
         cmocka_unit_test(polarity_reads_key_gates_until_they_are_synthesised_again),
+        cmocka_unit_test(refine_opens_dense_loops_both_false_and_real),
         cmocka_unit_test(refine_recovers_each_kind_of_site),
         cmocka_unit_test(every_attack_keeps_to_its_budget_and_its_queries),
     };

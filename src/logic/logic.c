@@ -1,5 +1,7 @@
 #include "logic/logic.h"
 
+#include "netlist/simplify.h"
+
 /* Stopping the unrolling early is sound: more outputs then depend on the loop states. */
 enum { MAX_UNROLLED_GATES = 8 * 1000 * 1000 };
 enum { MAX_SORTED_PINS = 64 };
@@ -76,8 +78,8 @@ static void unroll(kl_aig *aig, const kl_netlist *netlist, kl_lit *lits)
     }
 }
 
-kl_status kl_logic_from_netlist(const kl_netlist *netlist, const uint8_t *key, kl_logic *logic,
-                                kl_error *err)
+static kl_status build(const kl_netlist *netlist, const uint8_t *key, kl_logic *logic,
+                       kl_error *err)
 {
     logic->inputs = netlist->inputs.count;
     logic->states = netlist->feedback.count;
@@ -100,6 +102,17 @@ kl_status kl_logic_from_netlist(const kl_netlist *netlist, const uint8_t *key, k
     for (size_t i = 0; i < netlist->outputs.count; i++)
         outputs[i] = lits[netlist->outputs.at[i]];
     return kl_logic_extract(&aig, outputs, netlist->outputs.count, logic, err);
+}
+
+kl_status kl_logic_from_netlist(const kl_netlist *netlist, const uint8_t *key, kl_logic *logic,
+                                kl_error *err)
+{
+    if (!key || !netlist->feedback.count)
+        return build(netlist, key, logic, err);
+    /* The loops that the key opens need no unrolling. */
+    KL_NETLIST(unlocked);
+    KL_TRY(kl_netlist_apply_key(netlist, key, &unlocked, err));
+    return build(&unlocked, NULL, logic, err);
 }
 
 kl_status kl_logic_extract(const kl_aig *aig, const kl_lit *outputs, size_t count, kl_logic *logic,
