@@ -248,6 +248,20 @@ TEST(no_input_is_overwritten)
     assert_string_equal(read_whole(path), read_whole(ALU));
 }
 
+TEST(a_study_runs_in_a_process_that_has_used_threads)
+{
+    RESULT(study);
+    const char *plan =
+        write_scratch("plan.json", "{\"circuits\": [\"" ALU
+                                   "\"], \"locks\": [\"camo-gate\"], \"sizes\": [\"16\"], "
+                                   "\"attacks\": [{\"attack\": \"refine\", \"threads\": 2}]}");
+    assert_works(keylens_study(context, plan,
+                               OPTIONS("threads=2", text_of("export=%s", scratch_path("rows.csv"))),
+                               &study));
+    assert_contains(read_whole(scratch_path("rows.csv")), ",\"unsafe\",");
+    assert_json_of(study, "study plan.db");
+}
+
 static void *audit_alone(void *audit)
 {
     keylens_context *own = keylens_context_new(NULL);
@@ -293,6 +307,7 @@ int main(void)
         cmocka_unit_test(cancelling_keeps_the_best_result_and_only_that_call),
         cmocka_unit_test(misuse_is_refused_with_its_cause),
         cmocka_unit_test(no_input_is_overwritten),
+        cmocka_unit_test(a_study_runs_in_a_process_that_has_used_threads),
         cmocka_unit_test(threads_share_netlists),
         cmocka_unit_test(a_decimal_comma_in_the_callers_locale_changes_nothing),
     };

@@ -130,7 +130,7 @@ typedef struct {
 
 /* ---- Jobs ----
  *
- * All but info and predict take the options `time`, `threads` and `seed`. */
+ * All but info and predict take the options `time` and `threads`. */
 
 KEYLENS_MUST_CHECK keylens_status keylens_info(keylens_context *context,
                                                const keylens_netlist *netlist,
@@ -177,6 +177,10 @@ KEYLENS_MUST_CHECK keylens_status keylens_recommend(keylens_context *context,
 KEYLENS_MUST_CHECK keylens_status keylens_train(keylens_context *context, const char *model,
                                                 const char *const *data, keylens_options options,
                                                 keylens_result **result);
+
+/* `path` names a plan, or results to export. Each job of a plan runs in a forked process. */
+KEYLENS_MUST_CHECK keylens_status keylens_study(keylens_context *context, const char *path,
+                                                keylens_options options, keylens_result **result);
 
 /* ---- Results ----
  *

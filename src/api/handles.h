@@ -25,8 +25,10 @@ struct keylens_result {
 /* Moves `netlist` into a new handle, and leaves it empty. */
 kl_status kl_netlist_hand_over(kl_netlist *netlist, keylens_netlist **handle, kl_error *err);
 
-/* Refuses outputs that would replace an input, and prepares the page that `report` asks for.
- * `second` may be NULL. */
+/* Prepares the page that `report` asks for, which lists the files `inputs`. */
+kl_status kl_call_page(kl_call *call, kl_strings inputs, kl_page *page, kl_error *err);
+
+/* Refuses outputs that would replace an input, and prepares the page. `second` may be NULL. */
 kl_status kl_call_outputs(kl_call *call, const keylens_netlist *first,
                           const keylens_netlist *second, kl_page *page, kl_error *err);
 

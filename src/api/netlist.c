@@ -22,6 +22,14 @@ void keylens_netlist_free(keylens_netlist *netlist)
     free(netlist);
 }
 
+kl_status kl_call_page(kl_call *call, kl_strings inputs, kl_page *page, kl_error *err)
+{
+    KL_TRY(kl_page_read(&(kl_invocation){call->name, inputs, &call->values, true}, &call->pool,
+                        page, err));
+    page->command = NULL; /* no command line repeats a call */
+    return call->pool.failed ? kl_no_memory(err) : KL_OK;
+}
+
 kl_status kl_call_outputs(kl_call *call, const keylens_netlist *first,
                           const keylens_netlist *second, kl_page *page, kl_error *err)
 {
@@ -33,10 +41,7 @@ kl_status kl_call_outputs(kl_call *call, const keylens_netlist *first,
         if (netlists[i]->from_file && access(*path, R_OK) == 0)
             KL_PUSH(&call->pool, files, *path);
     }
-    const kl_invocation asked = {call->name, {files.at, files.count}, &call->values, true};
-    KL_TRY(kl_page_read(&asked, &call->pool, page, err));
-    page->command = NULL; /* no command line repeats a call */
-    return call->pool.failed ? kl_no_memory(err) : KL_OK;
+    return kl_call_page(call, (kl_strings){files.at, files.count}, page, err);
 }
 
 static kl_status read_file(kl_call *call, const char *path, keylens_options options, bool locked,
