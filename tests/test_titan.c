@@ -121,13 +121,14 @@ TEST(bad_requests_name_their_cause)
         {"train titan keyed.bench -o m", "unlocked circuits"},
         {"train titan empty -o m", "holds no netlist"},
         {"train titan folder -o folder/large.bench", "one of the circuits"},
+        {"train titan folder -o folder/tiny.vg.gz", "one of the circuits"},
         {"train titan large.bench -o m --set hops=9", "from 2 to 4"},
         {"train titan large.bench -o m --set depth=3", "no setting 'depth'"},
         {"train titanic large.bench -o m", "no model 'titanic'"},
         {"attack keyed.bench --attack titan --model tiny.bench", "not a safetensors"},
     };
     expect(0, "mkdir empty folder && cp large.bench folder && keylens lock tiny.bench --scheme xor "
-              "--bits 2 -o keyed.bench");
+              "--bits 2 -o keyed.bench && keylens convert tiny.bench -o folder/tiny.vg.gz");
     for (size_t i = 0; i < KL_COUNT(cases); i++)
         assert_contains(expect(2, text_of("keylens %s", cases[i][0])).err, cases[i][1]);
     write_scratch("plain.bench", "INPUT(a)\nINPUT(b)\nINPUT(keyinput0)\nOUTPUT(y)\nOUTPUT(z)\ny = "

@@ -5,40 +5,15 @@
 #include "formats/blif.h"
 #include "formats/cells/liberty.h"
 #include "formats/key_inputs.h"
+#include "formats/suffix.h"
 #include "formats/verilog/verilog.h"
-
-typedef enum { BENCH, VERILOG, BLIF, AIGER, ASCII_AIGER, UNKNOWN } format;
 
 static const kl_format_options defaults;
 
-/* Without any `.gz`; empty where there is none. */
-static kl_word suffix_of(const char *path)
+static kl_format format_of(const kl_text *text, const char *path)
 {
-    const size_t end = strlen(path) - (kl_has_suffix(path, ".gz") ? strlen(".gz") : 0);
-    for (size_t i = end; i-- > 0 && path[i] != '/';)
-        if (path[i] == '.')
-            return (kl_word){path + i, end - i};
-    return (kl_word){path, 0};
-}
-
-static format format_named(kl_word suffix)
-{
-    static const struct {
-        const char *suffix;
-        format format;
-    } rows[] = {{".bench", BENCH}, {".v", VERILOG},  {".sv", VERILOG},
-                {".vg", VERILOG},  {".gv", VERILOG}, {".blif", BLIF},
-                {".eblif", BLIF},  {".aig", AIGER},  {".aag", ASCII_AIGER}};
-    for (size_t i = 0; i < KL_COUNT(rows); i++)
-        if (kl_word_is_any_case(suffix, rows[i].suffix))
-            return rows[i].format;
-    return UNKNOWN;
-}
-
-static format format_of(const kl_text *text, const char *path)
-{
-    const format named = format_named(suffix_of(path));
-    if (named != UNKNOWN)
+    const kl_format named = kl_format_named(path);
+    if (named != KL_NO_FORMAT)
         return named;
     size_t line = 0;
     const char *at = kl_skip_space(text->bytes, &line);
@@ -46,10 +21,10 @@ static format format_of(const kl_text *text, const char *path)
         at = kl_skip_space(at + strcspn(at, "\r\n"), &line);
     const kl_word first = {at, strcspn(at, " \t\r\n")};
     if (kl_word_in(first, " aig aag "))
-        return AIGER;
+        return KL_AIGER;
     if (kl_word_is(first, "module") || *at == '`' || *at == '(')
-        return VERILOG;
-    return *at == '.' ? BLIF : BENCH;
+        return KL_VERILOG;
+    return *at == '.' ? KL_BLIF : KL_BENCH;
 }
 
 static kl_status read_libraries(kl_strings paths, kl_library **library, kl_error *err)
@@ -71,7 +46,7 @@ static kl_status parse_sources(kl_design *design, const kl_source *sources, size
 {
     for (size_t i = 0; i < count; i++) {
         design->including = i > 0;
-        if (format_of(&sources[i].text, sources[i].path) == BLIF)
+        if (format_of(&sources[i].text, sources[i].path) == KL_BLIF)
             KL_TRY(kl_blif_parse(&sources[i].text, sources[i].path, design, err));
         else
             KL_TRY(kl_verilog_parse(&sources[i].text, sources[i].path, design, err));
@@ -107,13 +82,13 @@ static kl_status parse_format(kl_design *design, kl_text *text, const char *path
 {
     if (strncmp(text->bytes, "aig ", strlen("aig ")) != 0)
         KL_TRY(kl_text_check(text, path, err));
-    const format found = format_of(text, path);
-    if (found == VERILOG || found == BLIF)
+    const kl_format found = format_of(text, path);
+    if (found == KL_VERILOG || found == KL_BLIF)
         return read_design(design, (kl_source){*text, path}, netlist, err);
     kl_netlist_set_path(netlist, path);
     netlist->library = kl_library_share(design->library);
-    return found == BENCH ? kl_bench_parse(text, design->camo, netlist, err)
-                          : kl_aiger_parse(text, netlist, err);
+    return found == KL_BENCH ? kl_bench_parse(text, design->camo, netlist, err)
+                             : kl_aiger_parse(text, netlist, err);
 }
 
 kl_status kl_netlist_parse(kl_text text, const char *path, const kl_format_options *options,
@@ -154,8 +129,8 @@ kl_status kl_netlist_read(const char *path, const kl_format_options *options, kl
 
 kl_status kl_netlist_check_path(const char *path, kl_error *err)
 {
-    const kl_word suffix = suffix_of(path);
-    if (suffix.length && format_named(suffix) == UNKNOWN)
+    const kl_word suffix = kl_suffix_of(path);
+    if (suffix.length && kl_format_named(path) == KL_NO_FORMAT)
         return kl_fail_at(err, path, 0,
                           "'%.*s' names no format; use .bench, .v, .blif, .aig or .aag",
                           KL_QUOTE(suffix));
@@ -168,13 +143,13 @@ kl_status kl_netlist_print(const kl_netlist *netlist, const kl_format_options *o
     KL_TRY(kl_netlist_check_path(out->path, err));
     KL_AUTO(kl_draft_free) kl_draft draft = {0};
     KL_TRY(kl_draft_open(&draft, netlist, options ? options : &defaults, out->path, err));
-    const format wanted = format_named(suffix_of(out->path));
-    if (wanted == VERILOG)
+    const kl_format wanted = kl_format_named(out->path);
+    if (wanted == KL_VERILOG)
         return kl_verilog_print(&draft, out->stream, err);
-    if (wanted == BLIF)
+    if (wanted == KL_BLIF)
         return kl_blif_print(&draft, out->stream, err);
-    if (wanted == AIGER || wanted == ASCII_AIGER)
-        return kl_aiger_print(&draft, wanted == AIGER, out->stream, err);
+    if (wanted == KL_AIGER || wanted == KL_ASCII_AIGER)
+        return kl_aiger_print(&draft, wanted == KL_AIGER, out->stream, err);
     return kl_bench_print(&draft, out->stream, err);
 }
 

@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "formats/suffix.h"
+
 static kl_status add_file(kl_corpus *corpus, const char *path, const kl_format_options *options,
                           kl_error *err)
 {
@@ -27,15 +29,7 @@ static kl_status add_file(kl_corpus *corpus, const char *path, const kl_format_o
 
 static int names_a_netlist(const struct dirent *entry)
 {
-    static const char *const suffixes[] = {".bench", ".v", ".blif", ".aig", ".aag"};
-    char name[sizeof entry->d_name];
-    snprintf(name, sizeof name, "%s", entry->d_name);
-    if (kl_has_suffix(name, ".gz"))
-        *strrchr(name, '.') = '\0';
-    for (size_t i = 0; i < KL_COUNT(suffixes); i++)
-        if (name[0] != '.' && kl_has_suffix(name, suffixes[i]))
-            return true;
-    return false;
+    return *entry->d_name != '.' && kl_format_named(entry->d_name) != KL_NO_FORMAT;
 }
 
 kl_status kl_corpus_add(kl_corpus *corpus, const char *path, const kl_format_options *options,
