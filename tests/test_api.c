@@ -259,7 +259,7 @@ TEST(a_study_runs_in_a_process_that_has_used_threads)
                                OPTIONS("threads=2", text_of("export=%s", scratch_path("rows.csv"))),
                                &study));
     assert_contains(read_whole(scratch_path("rows.csv")), ",\"unsafe\",");
-    assert_json_of(study, "study plan.db");
+    assert_string_equal(keylens_result_text(study, "cases.0.verdict"), "unsafe");
 }
 
 static void *audit_alone(void *audit)
