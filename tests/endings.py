@@ -105,8 +105,8 @@ def is_whole(path: Path) -> bool:
         length = int.from_bytes(data[:8], "little")
         tensors = json.loads(data[8 : 8 + length]).values()
         return bool(len(data) == 8 + length + max(t.get("data_offsets", [0])[-1] for t in tensors))
-    ends = {".key": rb"^[01]+\n", ".html": rb"</html>\n?", ".json": rb"[]}]\n?", ".png": rb"IEND...."}
-    return re.search(ends[path.suffix] + rb"\Z", data, re.DOTALL) is not None
+    ends = {".key": rb"^[01]+\n", ".html": rb"</html>\n?", ".json": rb"[]}]\n?"}
+    return re.search(ends[path.suffix] + rb"\Z", data) is not None
 
 
 def finish(job: str, child: subprocess.Popen[str]) -> Ending:
@@ -211,6 +211,11 @@ def small_disk(folder: str, kilobytes: int) -> Iterator[bool]:
 
 
 def disks(wanted: Callable[[str], bool]) -> None:
+    for job in filter(wanted, SEARCHES):
+        job = job.replace("out/", "absent/") if "out/" in job else f"{job} --key-out absent/key"
+        ending = finish(job, start(job))
+        if ending.code != 3 or "No such file" not in ending.errors:
+            fail(job, "a missing folder was not refused at once", ending)
     message = "File too large|No space left|disk is full|disk I/O error"
     for job in filter(wanted, JOBS):
         if "out/" not in job:

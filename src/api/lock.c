@@ -18,8 +18,10 @@ static kl_status read_options(kl_call *call, keylens_options options, const kl_o
 static kl_status read_earlier_key(kl_call *call, const keylens_netlist *original, uint8_t **key,
                                   kl_error *err)
 {
-    return kl_earlier_key_read(&call->values, &call->format, &original->netlist, NULL, &call->pool,
-                               key, err);
+    /* A key beside the file from which a netlist was derived is another netlist's. */
+    kl_netlist view = original->netlist;
+    view.path = original->from_file ? view.path : NULL;
+    return kl_earlier_key_read(&call->values, &call->format, &view, NULL, &call->pool, key, err);
 }
 
 /* `locked` has no key where the job made none. */

@@ -176,6 +176,16 @@ kl_status kl_output_open(kl_output *out, const char *path, mode_t mode, kl_error
     return out->stream ? KL_OK : kl_no_memory(err);
 }
 
+kl_status kl_output_check(const char *path, kl_error *err)
+{
+    /* Opening and closing a pipe would send its reader away. */
+    struct stat existing;
+    if (stat(path, &existing) == 0 && S_ISFIFO(existing.st_mode))
+        return KL_OK;
+    KL_AUTO(kl_output_discard) kl_output trial = {0};
+    return kl_output_open(&trial, path, KL_MODE_SECRET, err);
+}
+
 kl_status kl_output_close(kl_output *out, kl_error *err)
 {
     if (!out->stream)

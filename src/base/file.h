@@ -36,6 +36,9 @@ enum { KL_MODE_PUBLIC = 0666, KL_MODE_SECRET = 0600 };
 
 kl_status kl_output_open(kl_output *out, const char *path, mode_t mode, kl_error *err);
 
+/* Refuses a path that cannot be written, so that a long job can ask before it starts. */
+kl_status kl_output_check(const char *path, kl_error *err);
+
 /* Completes the writing but leaves `path` untouched, so that several files can land together. */
 kl_status kl_output_close(kl_output *out, kl_error *err);
 kl_status kl_output_commit(kl_output *out, kl_error *err);

@@ -124,7 +124,7 @@ kl_status kl_values_check_output(const kl_values *values, const char *const *inp
             return kl_fail_at(err, path, 0,
                               "this command also reads or writes that file; choose another name");
     }
-    return KL_OK;
+    return kl_output_check(path, err);
 }
 
 kl_status kl_values_check_outputs(const kl_values *values, const char *const *inputs, size_t count,

@@ -69,7 +69,7 @@ uint64_t kl_values_seed(const kl_values *values, uint64_t fallback);
 kl_budget kl_values_budget(const kl_values *values, double default_seconds, double start);
 
 /* Refuses to write `path` where that is one of `inputs`, some of which may be NULL, or a file that
- * another of the values names. */
+ * another of the values names, or where it cannot be written. */
 kl_status kl_values_check_output(const kl_values *values, const char *const *inputs, size_t count,
                                  const char *path, kl_error *err);
 
