@@ -3,6 +3,8 @@
 #include <math.h>
 #include <stdio.h>
 
+#include "audit/target.h"
+
 enum { FOREST_REASONS = 5, NUMBER_SIZE = 32 };
 
 const kl_option kl_predict_option_rows[] = {
@@ -126,10 +128,7 @@ static void describe_model(const json_t *recipe, kl_prediction *p)
 kl_status kl_predict(const kl_netlist *locked, const kl_predict_options *options,
                      kl_prediction *prediction, kl_error *err)
 {
-    if (!locked->keys.count)
-        return kl_fail_at(
-            err, locked->path, 0,
-            "has no key inputs; if they are not named keyinput..., give --key-prefix");
+    KL_TRY(kl_target_check(&(kl_target){.locked = locked}, &(kl_format_options){0}, err));
     KL_MADELINE(model);
     KL_TRY(kl_madeline_read(options->model, &model, err));
     KL_TRY(kl_features_measure(locked, prediction->features, err));

@@ -36,9 +36,10 @@ kl_status kl_madeline_write(const char *path, const kl_madeline *model, json_t *
         const kl_madeline_task *task = &model->tasks.at[i];
         const kl_matrix nodes = task->forest.nodes;
         memcpy(params.tensors.at[i]->values.at, nodes.at, nodes.rows * nodes.cols * sizeof(float));
-        failed |= json_array_append_new(tasks, json_pack("{ss sI sI}", "attack", task->attack,
-                                                         "trees", (json_int_t)task->forest.trees,
-                                                         "nodes", (json_int_t)nodes.rows));
+        failed |= json_array_append_new(tasks, json_pack("{ss sb sI sI}", "attack", task->attack,
+                                                         "partial", task->partial, "trees",
+                                                         (json_int_t)task->forest.trees, "nodes",
+                                                         (json_int_t)nodes.rows));
     }
     for (size_t i = 0; i < KL_FEATURE_COUNT; i++)
         failed |= json_array_append_new(features, json_string(kl_features[i].name));
@@ -59,15 +60,16 @@ static kl_status read_shape(const kl_weights *weights, kl_madeline *model, kl_er
     size_t room = weights->data_size / (NODE_COLUMNS * sizeof(float));
     for (size_t i = 0; sound && i < json_array_size(tasks); i++) {
         const char *attack;
+        int partial;
         json_int_t trees, nodes;
-        sound = json_unpack(json_array_get(tasks, i), "{ss sI sI}", "attack", &attack, "trees",
-                            &trees, "nodes", &nodes) == 0 &&
+        sound = json_unpack(json_array_get(tasks, i), "{ss sb sI sI}", "attack", &attack, "partial",
+                            &partial, "trees", &trees, "nodes", &nodes) == 0 &&
                 (size_t)nodes <= room;
         if (!sound)
             break;
         room -= (size_t)nodes;
         const kl_forest forest = {{NULL, (size_t)nodes, NODE_COLUMNS, NODE_COLUMNS}, (size_t)trees};
-        KL_PUSH(&model->pool, model->tasks, (kl_madeline_task){attack, forest});
+        KL_PUSH(&model->pool, model->tasks, (kl_madeline_task){attack, forest, partial && i});
     }
     model->safe_share = (float)safe_share;
     if (!sound)
@@ -125,7 +127,7 @@ kl_status kl_madeline_read(const char *path, kl_madeline *model, kl_error *err)
     return KL_OK;
 }
 
-kl_vote kl_madeline_vote(const kl_madeline *model, size_t task, const float *features)
+static kl_vote own_vote(const kl_madeline *model, size_t task, const float *features)
 {
     kl_vote vote = {.task = task};
     vote.label = (kl_label)kl_forest_predict(&model->tasks.at[task].forest, features, vote.shares);
@@ -136,12 +138,24 @@ kl_vote kl_madeline_vote(const kl_madeline *model, size_t task, const float *fea
     return vote;
 }
 
+kl_vote kl_madeline_vote(const kl_madeline *model, size_t task, const float *features)
+{
+    kl_vote vote = own_vote(model, task, features);
+    const kl_vote all = model->tasks.at[task].partial ? own_vote(model, 0, features) : vote;
+    if (vote.label < all.label) {
+        vote = all;
+        vote.task = task;
+    }
+    return vote;
+}
+
 kl_vote kl_madeline_decide(const kl_madeline *model, const float *features)
 {
     kl_vote worst = kl_madeline_vote(model, 0, features);
     for (size_t task = 1; task < model->tasks.count; task++) {
-        const kl_vote vote = kl_madeline_vote(model, task, features);
-        worst = vote.label < worst.label ? vote : worst;
+        const kl_vote vote = own_vote(model, task, features);
+        if (vote.label < worst.label && !model->tasks.at[task].partial)
+            worst = vote;
     }
     return worst;
 }

@@ -18,6 +18,7 @@ extern const char *const kl_label_names[KL_LABEL_COUNT];
 typedef struct {
     const char *attack;
     kl_forest forest; /* its features are numbered as in kl_feature_id */
+    bool partial;     /* the attack ran on a part of the cases, so it yields to the first task */
 } kl_madeline_task;
 
 /* Starts as {0}. */
@@ -45,6 +46,8 @@ typedef struct {
     float shares[KL_LABEL_COUNT];
 } kl_vote;
 
+/* No attack can do better than all of them, so where a partial task votes worse than the first,
+ * it takes the first's vote. */
 kl_vote kl_madeline_vote(const kl_madeline *model, size_t task, const float *features);
 
 /* The first of the worst votes. */

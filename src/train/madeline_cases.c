@@ -19,11 +19,6 @@ static uint8_t *find_labels(const kl_labelled *data, const char *attack)
     return NULL;
 }
 
-const uint8_t *kl_labels_of(const kl_labelled *data, const char *attack)
-{
-    return find_labels(data, attack);
-}
-
 /* An attack that ran under several budgets gets its worst label. */
 static void add_label(kl_labelled *data, const char *attack, size_t row, kl_verdict verdict)
 {
@@ -37,6 +32,12 @@ static void add_label(kl_labelled *data, const char *attack, size_t row, kl_verd
     labels[row] = KL_MIN(labels[row], label_of(verdict));
 }
 
+/* As in the paper, a lock is safe from an attack that does not apply to it. */
+static kl_verdict verdict_of(const kl_run *run)
+{
+    return run->outcome && strcmp(run->outcome, "not-applicable") == 0 ? KL_RESISTED : run->verdict;
+}
+
 static void gather_labels(const kl_results *results, kl_labelled *data)
 {
     for (size_t i = 0; i < results->cases.count; i++)
@@ -46,8 +47,8 @@ static void gather_labels(const kl_results *results, kl_labelled *data)
         const kl_case *c = data->cases.at[row];
         add_label(data, KL_ALL_ATTACKS, row, c->verdict);
         for (const kl_run *run = c->runs; run < c->runs + c->run_count; run++)
-            if (run->verdict != KL_UNJUDGED && strcmp(run->attack, KL_WHOLE_AUDIT) != 0)
-                add_label(data, run->attack, row, run->verdict);
+            if (verdict_of(run) != KL_UNJUDGED && strcmp(run->attack, KL_WHOLE_AUDIT) != 0)
+                add_label(data, run->attack, row, verdict_of(run));
     }
 }
 

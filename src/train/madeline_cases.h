@@ -27,7 +27,4 @@ kl_status kl_labelled_read(const kl_training *training, const kl_results *result
                            const kl_budget *budget, kl_labelled *data, kl_error *err);
 void kl_labelled_free(kl_labelled *data);
 
-/* NULL for an attack that gave no label. */
-const uint8_t *kl_labels_of(const kl_labelled *data, const char *attack);
-
 #endif

@@ -128,7 +128,14 @@ kl_exam *kl_exams_add(kl_exams *exams, kl_protocol protocol, const char *task, c
     return !pool->failed && KL_PUSH(pool, exams->list, exam) ? exam : NULL;
 }
 
-size_t kl_exam_cases(const kl_exam *exam, size_t truth)
+void kl_exams_skip(kl_exams *exams, kl_protocol protocol, const char *task, const char *why)
+{
+    kl_exam *exam = kl_exams_add(exams, protocol, task, NULL, NULL, 0);
+    if (exam)
+        exam->skipped = why;
+}
+
+static size_t cases_of(const kl_exam *exam, size_t truth)
 {
     size_t cases = 0;
     for (size_t answer = 0; answer < exam->classes; answer++)
@@ -141,7 +148,7 @@ kl_grade kl_exam_grade(const kl_exam *exam)
     size_t cases = 0, right = 0, most = 0, present = 0;
     double recalls = 0;
     for (size_t truth = 0; truth < exam->classes; truth++) {
-        const size_t row = kl_exam_cases(exam, truth);
+        const size_t row = cases_of(exam, truth);
         const size_t hits = exam->counts[truth * exam->classes + truth];
         cases += row;
         right += hits;
@@ -167,12 +174,12 @@ static json_t *exam_json(const kl_exam *exam)
         json_array_append_new(names, json_string(exam->names[truth]));
     }
     const kl_grade grade = kl_exam_grade(exam);
-    return json_pack("{ss ss ss? sI so? so? so? so? so so}", "protocol",
-                     kl_protocol_name(exam->protocol), "task", exam->task, "left_out",
-                     exam->left_out, "cases", (json_int_t)grade.cases, "accuracy",
-                     json_real(grade.accuracy), "balanced_accuracy", json_real(grade.balanced),
-                     "baseline", json_real(grade.majority), "balanced_baseline",
-                     json_real(grade.majority_balanced), "classes", names, "confusion", rows);
+    return json_pack(
+        "{ss ss ss? ss? sI so? so? so? so? so so}", "protocol", kl_protocol_name(exam->protocol),
+        "task", exam->task, "left_out", exam->left_out, "skipped", exam->skipped, "cases",
+        (json_int_t)grade.cases, "accuracy", json_real(grade.accuracy), "balanced_accuracy",
+        json_real(grade.balanced), "baseline", json_real(grade.majority), "balanced_baseline",
+        json_real(grade.majority_balanced), "classes", names, "confusion", rows);
 }
 
 json_t *kl_exams_json(const kl_exams *exams)

@@ -38,6 +38,7 @@ typedef struct {
     kl_protocol protocol;
     const char *task;     /* such as "label", or an attack's name */
     const char *left_out; /* the family or lock; NULL for the sum over all folds */
+    const char *skipped;  /* NULL, or a constant that says why no case was held out */
     size_t classes;
     const char **names;
     size_t *counts; /* a row for each true class, and a column for each answer */
@@ -57,13 +58,13 @@ void kl_exams_free(kl_exams *exams);
 kl_exam *kl_exams_add(kl_exams *exams, kl_protocol protocol, const char *task, const char *left_out,
                       const char *const *names, size_t classes);
 
+/* Records that a protocol which was asked for could not be followed. */
+void kl_exams_skip(kl_exams *exams, kl_protocol protocol, const char *task, const char *why);
+
 static inline void kl_exam_count(kl_exam *exam, size_t truth, size_t answer)
 {
     exam->counts[truth * exam->classes + answer]++;
 }
-
-/* The cases of one true class. */
-size_t kl_exam_cases(const kl_exam *exam, size_t truth);
 
 /* The rates are NaN where there is no case. */
 typedef struct {

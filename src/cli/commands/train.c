@@ -92,6 +92,8 @@ static void print_exams(const kl_exams *exams)
         const bool first = i == 0 || exam->protocol != exams->list.at[i - 1]->protocol;
         if (first)
             printf("%s:\n", titles[exam->protocol]);
+        if (exam->skipped)
+            printf("  not examined: %s\n", exam->skipped);
         if (!grade.cases)
             continue;
         printf(

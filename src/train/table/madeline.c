@@ -19,6 +19,8 @@ static const kl_setting settings[] = {
     [FOLDS] = {"folds", 10, 2, 1000, true, "parts left out in turn, of the cases or the families"},
 };
 
+#define FINAL "final label"
+
 enum { LEAST_CASES = 20, TUNING_FOLDS = 3, TUNING_TREES = 16 };
 
 /* Tunes on families where there are enough, since new designs are what the model will meet. */
@@ -64,7 +66,9 @@ static kl_status fit_task(const kl_training *training, const kl_labelled *data, 
                                .seed = training->seed};
     if (set[TUNE])
         KL_TRY(tune(training, data, &examples, &options, err));
-    kl_madeline_task task = {.attack = attack};
+    kl_madeline_task task = {.attack = attack,
+                             .partial =
+                                 memchr(examples.labels, KL_NO_LABEL, data->cases.count) != NULL};
     KL_TRY(kl_forest_grow(&examples, &options, &model->pool, &task.forest, err));
     for (size_t row = 0; row < task.forest.nodes.rows; row++)
         kl_row(task.forest.nodes, row)[KL_TREE_FEATURE] += (float)first;
@@ -128,13 +132,27 @@ static void add_exam(kl_exams *exams, kl_protocol protocol, const kl_labelled *d
                      const char *scheme, const uint8_t *answers)
 {
     const kl_attack_labels *truth = &data->attacks.at[attack];
-    kl_exam *exam = kl_exams_add(exams, protocol, attack ? truth->attack : "final label", scheme,
+    kl_exam *exam = kl_exams_add(exams, protocol, attack ? truth->attack : FINAL, scheme,
                                  kl_label_names, KL_LABEL_COUNT);
     answers += attack * data->cases.count;
     for (size_t row = 0; exam && row < data->cases.count; row++)
         if (truth->labels[row] != KL_NO_LABEL && answers[row] != KL_NO_LABEL &&
             (!scheme || strcmp(scheme, data->cases.at[row]->scheme) == 0))
             kl_exam_count(exam, truth->labels[row], answers[row]);
+}
+
+static void add_exams(kl_exams *exams, kl_protocol protocol, const kl_labelled *data,
+                      const uint32_t *fold_of, const uint8_t *answers)
+{
+    for (size_t attack = 0; attack < (protocol == KL_PROTOCOL_LOCK ? 1 : data->attacks.count);
+         attack++)
+        add_exam(exams, protocol, data, attack, NULL, answers);
+    /* Schemes are numbered as they first appear. */
+    for (size_t row = 0, next = 0; protocol == KL_PROTOCOL_LOCK && row < data->cases.count; row++)
+        if (fold_of[row] == next) {
+            add_exam(exams, protocol, data, 0, data->cases.at[row]->scheme, answers);
+            next++;
+        }
 }
 
 static kl_status examine(const kl_training *training, const kl_labelled *data, kl_protocol protocol,
@@ -148,26 +166,22 @@ static kl_status examine(const kl_training *training, const kl_labelled *data, k
     size_t folds = (size_t)training->settings[FOLDS], done = 0, failed = 0;
     KL_TRY(kl_deal_cases(data->cases.at, data->cases.count, protocol, training->seed, &folds,
                          fold_of, err));
-    if (folds < 2)
+    if (folds < 2) {
+        kl_exams_skip(training->exams, protocol, FINAL, "the study has only one");
         return KL_OK;
+    }
 #pragma omp parallel for num_threads(budget->threads) schedule(dynamic) reduction(+ : done, failed)
     for (size_t fold = 0; fold < folds; fold++)
         if (!kl_budget_spent(budget)) {
             failed += answer_fold(training, data, fold_of, fold, answers) != KL_OK;
             done++;
         }
-    if (failed || done < folds)
-        return failed ? kl_no_memory(err) : KL_OK;
-
-    for (size_t attack = 0; attack < (protocol == KL_PROTOCOL_LOCK ? 1 : data->attacks.count);
-         attack++)
-        add_exam(training->exams, protocol, data, attack, NULL, answers);
-    /* Schemes are numbered as they first appear. */
-    for (size_t row = 0, next = 0; protocol == KL_PROTOCOL_LOCK && row < data->cases.count; row++)
-        if (fold_of[row] == next) {
-            add_exam(training->exams, protocol, data, 0, data->cases.at[row]->scheme, answers);
-            next++;
-        }
+    if (failed)
+        return kl_no_memory(err);
+    if (done < folds)
+        kl_exams_skip(training->exams, protocol, FINAL, "the time ran out");
+    else
+        add_exams(training->exams, protocol, data, fold_of, answers);
     return KL_OK;
 }
 
