@@ -1,0 +1,127 @@
+#include "attacks/exits.h"
+
+#include <stdlib.h>
+
+#include "netlist/graph.h"
+
+/* Inputs to try, and how far from half the lanes a coin may land: five standard deviations. */
+enum { TOSSES = 32, TOLERANCE = 56 };
+
+/* A key gate or a lone table is a coin too, but `refine` does better on those. */
+enum { BLOCK_BITS = 32, LONGEST_WALK = 2000 };
+
+static void mark_coins(const kl_netlist *locked, kl_probe *probe, kl_random *random, bool *coins)
+{
+    const kl_logic *logic = &probe->logic;
+    for (size_t i = 0; i < locked->order.count; i++)
+        coins[locked->order.at[i]] = true;
+    for (int toss = 0; toss < TOSSES; toss++) {
+        for (size_t i = 0; i < logic->inputs; i++)
+            probe->values[1 + i] = kl_block_of(kl_random_bit(random));
+        kl_sim_nodes(&logic->aig, probe->values);
+        for (size_t i = 0; i < locked->order.count; i++) {
+            const kl_net net = locked->order.at[i];
+            const kl_block *value = &probe->values[kl_node_of(probe->lits[net])];
+            if (coins[net])
+                coins[net] = abs((int)kl_blocks_count(value, 1) - KL_LANES / 2) <= TOLERANCE;
+        }
+    }
+}
+
+/* An inverter or an XOR of the design hands a coin on, and is better kept than learned. */
+static bool hands_on(const kl_netlist *locked, const bool *coins, kl_net net)
+{
+    const kl_gate *gate = &locked->gates.at[net];
+    uint32_t tossed = 0;
+    for (uint32_t pin = 0; pin < gate->width; pin++)
+        tossed += coins[kl_fanins(locked, net)[pin]];
+    return tossed == 1 && gate->kind != KL_MUX;
+}
+
+/* Marks what a block may be made of: coins, gates on a key input, and gates on such parts alone,
+ * which takes in any spelling of an XOR or a multiplexer. */
+static void mark_parts(const kl_netlist *locked, const bool *coins, bool *parts)
+{
+    for (size_t bit = 0; bit < locked->keys.count; bit++)
+        parts[locked->keys.at[bit]] = true;
+    for (size_t i = 0; i < locked->order.count; i++) {
+        const kl_net net = locked->order.at[i], *pins = kl_fanins(locked, net);
+        const uint32_t width = locked->gates.at[net].width;
+        bool all_parts = true, keyed = false;
+        for (uint32_t pin = 0; pin < width; pin++) {
+            const bool inverted = locked->gates.at[pins[pin]].width == 1;
+            const kl_net source = inverted ? kl_fanins(locked, pins[pin])[0] : pins[pin];
+            all_parts &= parts[pins[pin]];
+            keyed |= locked->gates.at[source].kind == KL_KEY;
+        }
+        parts[net] = coins[net] || keyed || (width && all_parts);
+    }
+}
+
+/* Whether many key inputs reach the net through nothing but such parts. */
+static bool ends_block(kl_exits *exits, const kl_netlist *locked, const bool *parts, kl_net start)
+{
+    size_t end = 0, bits = 0;
+    exits->seen[exits->stack[end++] = start] = ++exits->walks;
+    for (size_t next = 0; next < end && next < LONGEST_WALK && bits < BLOCK_BITS; next++) {
+        const kl_net net = exits->stack[next];
+        bits += locked->gates.at[net].kind == KL_KEY;
+        for (uint32_t pin = 0; pin < locked->gates.at[net].width; pin++) {
+            const kl_net source = kl_fanins(locked, net)[pin];
+            if (exits->seen[source] != exits->walks && parts[source])
+                exits->seen[exits->stack[end++] = source] = exits->walks;
+        }
+    }
+    return bits >= BLOCK_BITS;
+}
+
+kl_status kl_exits_find(const kl_netlist *locked, kl_probe *probe, kl_random *random, kl_pool *pool,
+                        kl_exits *exits, kl_error *err)
+{
+    const size_t nets = locked->gates.count;
+    *exits = (kl_exits){.kept = KL_NEW(pool, bool, nets),
+                        .keyed = kl_netlist_key_reach(locked, pool),
+                        .seen = KL_NEW(pool, uint32_t, nets),
+                        .stack = KL_NEW(pool, kl_net, nets)};
+    bool *coins = KL_NEW(pool, bool, nets), *cut = KL_NEW(pool, bool, nets);
+    bool *parts = KL_NEW(pool, bool, nets);
+    if (pool->failed)
+        return kl_no_memory(err);
+    KL_TRY(kl_probe_simulate(probe, random, err));
+    mark_coins(locked, probe, random, coins);
+    mark_parts(locked, coins, parts);
+    for (size_t i = 0; i < locked->outputs.count; i++)
+        exits->kept[locked->outputs.at[i]] = true;
+    for (size_t i = locked->order.count; i-- > 0;) {
+        const kl_net net = locked->order.at[i];
+        cut[net] = exits->kept[net] && coins[net] && !hands_on(locked, coins, net) &&
+                   ends_block(exits, locked, parts, net);
+        for (uint32_t pin = 0; exits->kept[net] && !cut[net] && pin < locked->gates.at[net].width;
+             pin++)
+            exits->kept[kl_fanins(locked, net)[pin]] = true;
+    }
+    for (size_t i = 0; i < locked->order.count; i++)
+        if (cut[locked->order.at[i]])
+            KL_PUSH(pool, exits->nets, locked->order.at[i]);
+    return pool->failed ? kl_no_memory(err) : KL_OK;
+}
+
+size_t kl_exits_entries(kl_exits *exits, const kl_netlist *locked, kl_net exit, kl_net *entries,
+                        size_t limit)
+{
+    size_t count = 0, end = 0;
+    exits->seen[exits->stack[end++] = exit] = ++exits->walks;
+    for (size_t next = 0; next < end && count < limit; next++) {
+        const kl_net net = exits->stack[next];
+        if (next && (exits->kept[net] || !exits->keyed[net])) {
+            entries[count++] = net;
+            continue;
+        }
+        for (uint32_t pin = 0; pin < locked->gates.at[net].width; pin++) {
+            const kl_net source = kl_fanins(locked, net)[pin];
+            if (exits->seen[source] != exits->walks && locked->gates.at[source].kind != KL_KEY)
+                exits->seen[exits->stack[end++] = source] = exits->walks;
+        }
+    }
+    return count;
+}

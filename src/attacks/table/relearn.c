@@ -1,0 +1,284 @@
+/* Seeks no key. It cuts programmable logic out, and learns a small decision tree for each net that
+ * this leaves undriven. In turn, each net is forced to 0 and to 1; the oracle shows which suits
+ * each pattern better, and the tree is fitted to that. */
+#include <math.h>
+#include <string.h>
+
+#include "attacks/attack.h"
+#include "attacks/exits.h"
+#include "attacks/rule.h"
+#include "netlist/simplify.h"
+#include "oracle/allowance.h"
+#include "sites/sites.h"
+
+#define QUERY_SHARE 0.3 /* of the time */
+#define REFINING_SECONDS_A_BIT 0.02
+
+enum { BATCHES = 32, ROUNDS = 8 };
+
+typedef struct {
+    kl_net entries[KL_RULE_SUM];
+    size_t entry_count;
+    kl_rule rule;
+} stand_in;
+
+typedef struct {
+    const kl_netlist *locked;
+    kl_pool *pool;
+    kl_probe *probe;
+    kl_exits exits;
+    stand_in *stand_ins; /* for each exit */
+    uint32_t *exit_of;   /* by node, plus 1 */
+    kl_block *batches;   /* each has the inputs, then the answers */
+    size_t batch_count, lanes[BATCHES];
+    kl_block *under_zero; /* the outputs, while an exit is forced to 0 */
+    kl_example *examples;
+    uint32_t *order;
+} learner;
+
+/* The nets whose XOR a signal of the rule is. Returns how many. */
+static size_t nets_of_signal(const stand_in *s, uint8_t signal, kl_net *nets)
+{
+    size_t count = 0;
+    if (signal < KL_RULE_SUM)
+        nets[count++] = s->entries[signal];
+    for (int term = 0; signal == KL_RULE_SUM && term < KL_RULE_TERMS; term++)
+        if (s->rule.terms[term] != KL_RULE_ZERO)
+            nets[count++] = s->entries[s->rule.terms[term]];
+    return count;
+}
+
+KL_INLINE kl_block follow_rule(const kl_probe *probe, const stand_in *s)
+{
+    kl_block values[KL_RULE_NODES];
+    values[0] = kl_block_of(false);
+    for (size_t i = s->rule.count; i-- > 0;) {
+        const kl_rule_node node = s->rule.nodes[i];
+        values[i] = kl_block_of(node.value);
+        if (!node.low)
+            continue;
+        kl_net nets[KL_RULE_TERMS];
+        kl_block high = {0};
+        for (size_t term = nets_of_signal(s, node.signal, nets); term-- > 0;)
+            high ^= kl_probe_value(probe, nets[term]);
+        values[i] = (values[node.low] & ~high) | (values[node.low + 1] & high);
+    }
+    return values[0];
+}
+
+/* Simulates the nodes from `first` on, with the exit `forced` held at `value`. */
+KL_SIMD static void simulate(const learner *l, uint32_t first, size_t forced, bool value)
+{
+    const kl_probe *probe = l->probe;
+    for (uint32_t node = first; node < probe->logic.aig.nodes.count; node++) {
+        const size_t exit = l->exit_of[node];
+        if (!exit) {
+            probe->values[node] = kl_node_value(probe->values, &probe->logic.aig.nodes.at[node]);
+            continue;
+        }
+        probe->values[node] =
+            kl_block_of(probe->lits[l->exits.nets.at[exit - 1]] & 1) ^
+            (exit - 1 == forced ? kl_block_of(value) : follow_rule(probe, &l->stand_ins[exit - 1]));
+    }
+}
+
+/* Sets, for each lane of a batch, the errors that a 1 at the exit saves over a 0. */
+static void weigh_batch(const learner *l, size_t exit, size_t batch, float *wishes)
+{
+    const kl_logic *logic = &l->probe->logic;
+    kl_block *values = l->probe->values;
+    const kl_block *inputs = l->batches + batch * (logic->inputs + logic->outputs.count);
+    memcpy(values + 1, inputs, logic->inputs * sizeof *inputs);
+    simulate(l, kl_logic_first_gate(logic), exit, false);
+    for (size_t i = 0; i < logic->outputs.count; i++)
+        l->under_zero[i] = kl_lit_value(values, logic->outputs.at[i]);
+    const uint32_t node = kl_node_of(l->probe->lits[l->exits.nets.at[exit]]);
+    simulate(l, KL_MAX(node, kl_logic_first_gate(logic)), exit, true);
+    for (size_t i = 0; i < logic->outputs.count; i++) {
+        const kl_block changed = l->under_zero[i] ^ kl_lit_value(values, logic->outputs.at[i]),
+                       mended = l->under_zero[i] ^ inputs[logic->inputs + i];
+        for (size_t lane = kl_block_next(&changed, 0); lane < KL_LANES;
+             lane = kl_block_next(&changed, lane + 1))
+            wishes[lane] += kl_lane(&mended, lane) ? 1 : -1;
+    }
+}
+
+static void learn_exit(const learner *l, size_t exit)
+{
+    stand_in *s = &l->stand_ins[exit];
+    size_t count = 0;
+    for (size_t batch = 0; batch < l->batch_count; batch++) {
+        float wishes[KL_LANES] = {0};
+        kl_block signals[KL_RULE_SIGNALS];
+        weigh_batch(l, exit, batch, wishes);
+        for (size_t i = 0; i < s->entry_count; i++)
+            signals[i] = kl_probe_value(l->probe, s->entries[i]);
+        for (size_t lane = 0; lane < l->lanes[batch]; lane++) {
+            if (wishes[lane] == 0)
+                continue;
+            l->examples[count] = (kl_example){.wish = wishes[lane]};
+            kl_blocks_pick(signals, s->entry_count, lane, l->examples[count++].signals);
+        }
+    }
+    kl_rule_fit(l->examples, count, s->entry_count, l->order, &s->rule);
+}
+
+static kl_status ask_oracle(learner *l, kl_allowance *allowance, kl_random *random,
+                            const kl_budget *budget, kl_error *err)
+{
+    const size_t inputs = l->locked->inputs.count, stride = inputs + l->locked->outputs.count;
+    const double seconds = QUERY_SHARE * kl_budget_left(budget);
+    const kl_budget part = kl_budget_part(budget, seconds);
+    for (; l->batch_count < BATCHES && !kl_budget_spent(&part); l->batch_count++) {
+        kl_block *batch = l->batches + l->batch_count * stride;
+        const size_t lanes = l->lanes[l->batch_count] = kl_allowance_suggest(allowance, seconds);
+        kl_blocks_random(random, batch, inputs);
+        KL_TRY(kl_allowance_query(allowance, batch, batch + inputs, lanes, err));
+    }
+    return KL_OK;
+}
+
+static kl_status prepare(learner *l, kl_error *err)
+{
+    const kl_logic *logic = &l->probe->logic;
+    l->stand_ins = KL_NEW(l->pool, stand_in, l->exits.nets.count);
+    l->exit_of = KL_NEW(l->pool, uint32_t, logic->aig.nodes.count);
+    l->batches = KL_NEW(l->pool, kl_block, BATCHES * (logic->inputs + logic->outputs.count));
+    l->under_zero = KL_NEW(l->pool, kl_block, logic->outputs.count);
+    l->examples = KL_NEW(l->pool, kl_example, (size_t)BATCHES * KL_LANES);
+    l->order = KL_NEW(l->pool, uint32_t, (size_t)BATCHES * KL_LANES);
+    if (l->pool->failed)
+        return kl_no_memory(err);
+    for (uint32_t i = 0; i < l->exits.nets.count; i++) {
+        stand_in *s = &l->stand_ins[i];
+        s->entry_count =
+            kl_exits_entries(&l->exits, l->locked, l->exits.nets.at[i], s->entries, KL_RULE_SUM);
+        s->rule.count = 1;
+        l->exit_of[kl_node_of(l->probe->lits[l->exits.nets.at[i]])] = i + 1;
+    }
+    return KL_OK;
+}
+
+static kl_net add_rule(kl_netlist *netlist, const stand_in *s)
+{
+    kl_net nets[KL_RULE_NODES] = {0}, terms[KL_RULE_TERMS];
+    for (size_t i = s->rule.count; i-- > 0;) {
+        const kl_rule_node node = s->rule.nodes[i];
+        if (!node.low) {
+            nets[i] = kl_netlist_add(netlist, KL_CONST0 + node.value, NULL, 0);
+            continue;
+        }
+        const kl_net signal =
+            kl_netlist_add(netlist, KL_XOR, terms, nets_of_signal(s, node.signal, terms));
+        nets[i] = KL_ADD_GATE(netlist, KL_MUX, signal, nets[node.low], nets[node.low + 1]);
+    }
+    return nets[0];
+}
+
+/* The locked netlist with the rules in place of what was cut. It keeps all key inputs. */
+static kl_status build_patched(const learner *l, kl_netlist *patched, kl_error *err)
+{
+    KL_TRY(kl_netlist_copy(l->locked, patched, err));
+    for (size_t exit = 0; exit < l->exits.nets.count; exit++) {
+        const kl_net root = add_rule(patched, &l->stand_ins[exit]);
+        KL_DEFINE_GATE(patched, l->exits.nets.at[exit], KL_BUF, root);
+    }
+    return kl_netlist_finish(patched, err);
+}
+
+/* Has `refine` work on a second lock around the block, whose errors mislead the rules. */
+static kl_status refine_rest(const learner *l, kl_problem problem, kl_allowance *allowance,
+                             const kl_budget *budget, uint8_t *key, kl_error *err)
+{
+    if (!kl_allowance_left(allowance) || kl_budget_spent(budget))
+        return KL_OK;
+    KL_NETLIST(patched);
+    KL_AUTO(kl_attack_result_free) kl_attack_result result = {0};
+    KL_TRY(build_patched(l, &patched, err));
+    problem.locked = &patched;
+    problem.start_key = key;
+    problem.offer = NULL;
+    problem.max_queries = allowance->limit ? kl_allowance_left(allowance) : 0;
+    KL_TRY(kl_attack_run(kl_attack_find("refine"), &problem, budget, &result, err));
+    allowance->used += result.queries;
+    memcpy(key, result.key, patched.keys.count);
+    return KL_OK;
+}
+
+static kl_status learn(learner *l, const kl_problem *problem, const kl_budget *budget,
+                       kl_attack_result *result, kl_error *err)
+{
+    const kl_logic *logic = &l->probe->logic;
+    size_t keys_left = 0;
+    for (size_t bit = 0; bit < logic->keys; bit++)
+        keys_left += l->exits.kept[l->locked->keys.at[bit]];
+    kl_random random = kl_random_seeded(problem->seed + 1);
+    kl_allowance allowance = {.oracle = problem->oracle, .limit = problem->max_queries};
+    KL_TRY(ask_oracle(l, &allowance, &random, budget, err));
+    for (; result->iterations < ROUNDS && !kl_budget_spent(budget); result->iterations++) {
+        kl_blocks_spread(result->key, l->probe->values + kl_logic_key_node(logic, 0), logic->keys);
+        for (size_t exit = 0; exit < l->exits.nets.count && !kl_budget_spent(budget); exit++)
+            learn_exit(l, exit);
+        const kl_budget part = kl_budget_part(
+            budget, fmin(kl_budget_left(budget) / 4, REFINING_SECONDS_A_BIT * (double)keys_left));
+        if (keys_left && result->iterations % 2)
+            KL_TRY(refine_rest(l, *problem, &allowance, &part, result->key, err));
+    }
+    result->queries = allowance.used;
+    result->outcome = kl_budget_spent(budget) ? KL_TIMEOUT : KL_APPROXIMATE;
+    return KL_OK;
+}
+
+/* A fabric has both routing, which lifts to sites, and tables, which do not. Key gates or tables
+ * that merely lie thickly are left to `refine`. */
+static kl_status finds_block(const learner *l, bool *found, kl_error *err)
+{
+    KL_SITES(sites);
+    KL_TRY(kl_sites_lift(l->locked, &sites, err));
+    size_t routing = 0, tables = 0;
+    for (size_t bit = 0; bit < l->locked->keys.count; bit++) {
+        const bool cut = !l->exits.kept[l->locked->keys.at[bit]];
+        routing += cut && sites.site_of_bit[bit] != KL_NONE;
+        tables += cut && sites.site_of_bit[bit] == KL_NONE;
+    }
+    *found = KL_MIN(routing, tables) >= 2 * l->exits.nets.count;
+    return KL_OK;
+}
+
+static kl_status run(const kl_problem *problem, const kl_budget *budget, kl_attack_result *result,
+                     kl_error *err)
+{
+    if (problem->locked->feedback.count)
+        return kl_attack_conclude(result, KL_NOT_APPLICABLE, "the netlist has loops");
+    KL_SCRATCH(scratch);
+    KL_PROBE(probe);
+    kl_random random = kl_random_seeded(problem->seed);
+    learner l = {.locked = problem->locked, .pool = &scratch, .probe = &probe};
+    KL_TRY(kl_probe_build(l.locked, &probe, err));
+    KL_TRY(kl_exits_find(l.locked, &probe, &random, &scratch, &l.exits, err));
+    bool found = false;
+    if (l.exits.nets.count)
+        KL_TRY(finds_block(&l, &found, err));
+    if (!found)
+        return kl_attack_conclude(result, KL_NOT_APPLICABLE, "found no programmable block to cut");
+
+    if (problem->start_key)
+        memcpy(result->key, problem->start_key, l.locked->keys.count);
+    KL_TRY(prepare(&l, err));
+    KL_TRY(learn(&l, problem, budget, result, err));
+    KL_NETLIST(patched);
+    KL_TRY(build_patched(&l, &patched, err));
+    KL_TRY(kl_netlist_apply_key(&patched, result->key, &result->circuit, err));
+    return kl_attack_conclude(result, result->outcome,
+                              "cut %zu nets, and learned a decision tree for each",
+                              l.exits.nets.count);
+}
+
+const kl_attack kl_attack_relearn = {
+    .name = "relearn",
+    .summary = "cut programmable logic out, and learn what it did from the oracle",
+    .needs_oracle = true,
+    .audit_rank = 22,
+    .audit_share = 0.3,
+    .run = run,
+};
