@@ -1,6 +1,7 @@
 """Builds the corpus of the shipped gnn: public and generated circuits under several recipes.
 
-A file is named FAMILY.CIRCUIT.RECIPE.SUFFIX. The b14 and b15 families are left out.
+A file is named FAMILY.CIRCUIT.RECIPE.SUFFIX. The b14 and b15 families are left out. With --small
+after the folder, it takes only the smaller circuits, under the area recipe.
 """
 
 import csv
@@ -91,19 +92,21 @@ def recipes_for(index: int, family: str, gates: int) -> list[str]:
     )
 
 
-def build(corpus: Path) -> None:
+def build(corpus: Path, small: bool) -> None:
     """Fills the folders `training` and `validation`, keeping the files that are there."""
     with tempfile.TemporaryDirectory() as scratch:
         for index, (family, path, gates) in enumerate(sources(Path(scratch))):
+            if small and (gates > LARGEST_VARIED or (family.startswith("datapath") and index % 4)):
+                continue
             folder = corpus / ("validation" if family in VALIDATION else "training")
             folder.mkdir(parents=True, exist_ok=True)
-            for recipe in recipes_for(index, family, gates):
+            for recipe in ["area"] if small else recipes_for(index, family, gates):
                 target = folder / f"{family}.{path.stem}.{recipe}.blif"
                 if not target.exists():
                     synthesise(path, recipe, target)
-            if path.suffix == ".bench" and gates <= LARGEST_AS_DRAWN:
+            if not small and path.suffix == ".bench" and gates <= LARGEST_AS_DRAWN:
                 shutil.copyfile(path, folder / f"{family}.{path.stem}.source.bench")
 
 
 if __name__ == "__main__":
-    build(Path(sys.argv[1]))
+    build(Path(sys.argv[1]), "--small" in sys.argv[2:])

@@ -8,6 +8,7 @@
 
 enum {
     MAX_LEAVES = 8,
+    BITS_A_GATE = 3, /* about */
     ONE_INPUT_KINDS = 1 << KL_BUF | 1 << KL_NOT,
     WIDE_KINDS = (1 << (KL_XNOR + 1)) - (1 << KL_AND),
 };
@@ -20,6 +21,7 @@ typedef struct {
     unsigned dummies; /* for each hidden pin */
     size_t bits_left;
     kl_decoys decoys;
+    const kl_twin *twins; /* by net; NULL where decoys are drawn at random */
     kl_net ties[2];
     kl_net *pins, *drawn; /* room for one gate's fan-ins and decoys */
 } hider;
@@ -126,23 +128,29 @@ static void tie_up(hider *h, kl_net net, uint32_t allowed)
                        tie(h, forms[kind == KL_NOT][form].tie));
 }
 
-/* Lists the true driver, the ties, and decoys from the end of `drawn`; returns their number. */
-static size_t list_drivers(hider *h, kl_net source, size_t *decoys_left, kl_net *options)
+/* Lists the true driver, one that a twin lends, the ties, and decoys from the end of `drawn`;
+ * returns their number. */
+static size_t list_drivers(hider *h, kl_net source, kl_net lent, size_t *decoys_left,
+                           kl_net *options)
 {
     size_t count = 0;
     options[count++] = source;
+    if (lent != KL_NONE)
+        options[count++] = lent;
     for (int value = 0; value < 2; value++)
         if (h->netlist->gates.at[source].kind != (value ? KL_CONST1 : KL_CONST0))
             options[count++] = tie(h, value);
     while (count <= h->dummies && *decoys_left > 0)
-        options[count++] = h->drawn[--*decoys_left];
+        if (h->drawn[--*decoys_left] != lent)
+            options[count++] = h->drawn[*decoys_left];
     kl_random_shuffle(h->locking->random, options + 1, count - 1);
     return affordable(h, count);
 }
 
 static void hide_pins(hider *h, kl_net net, uint32_t tied_kinds)
 {
-    if (h->bits_left >= 6) /* enough to hide both pins */
+    const kl_twin *twin = h->twins && h->twins[net].paired ? &h->twins[net] : NULL;
+    if (h->bits_left >= 6 && !twin) /* enough to hide both pins */
         tie_up(h, net, tied_kinds);
     if (h->netlist->pool.failed)
         return;
@@ -155,7 +163,8 @@ static void hide_pins(hider *h, kl_net net, uint32_t tied_kinds)
     kl_random_shuffle(h->locking->random, h->drawn, decoys);
     for (uint32_t pin = 0; pin < width && !h->netlist->pool.failed; pin++) {
         kl_net options[MAX_LEAVES];
-        const size_t count = list_drivers(h, h->pins[pin], &decoys, options);
+        const size_t count = list_drivers(
+            h, h->pins[pin], twin ? kl_twin_lends(twin, h->pins[pin]) : KL_NONE, &decoys, options);
         if (count > 1) {
             h->pins[pin] = kl_netlist_add(h->netlist, KL_CONST0, NULL, 0);
             define_choice(h, h->pins[pin], options, count);
@@ -164,8 +173,9 @@ static void hide_pins(hider *h, kl_net net, uint32_t tied_kinds)
     }
 }
 
-/* The gates to hide, in a random order. An earlier lock's key gates are left out. */
-static kl_ids draw_gates(const hider *h, kl_hiding hiding)
+/* The gates to hide, in the order in which to take them. An earlier lock's key gates are left out.
+ */
+static kl_status draw_gates(hider *h, kl_hiding hiding, kl_ids *drawn, kl_error *err)
 {
     const kl_netlist *netlist = h->netlist;
     kl_ids gates = {0};
@@ -182,9 +192,15 @@ static kl_ids draw_gates(const hider *h, kl_hiding hiding)
     const kl_lock_params *params = h->locking->params;
     const double scale = params->bits ? 1 : params->scale > 0 ? params->scale : KL_DEFAULT_SCALE;
     const size_t share = (size_t)fmax(1, round(scale * (double)gates.count));
-    if (share < gates.count)
-        gates.count = share;
-    return gates;
+    const size_t wanted =
+        KL_MIN(params->bits ? params->bits / BITS_A_GATE + 1 : share, gates.count);
+    if (params->attack_aware && hiding == KL_HIDE_GATES)
+        KL_TRY(kl_rank_obscure_gates(h->locking, gates, wanted, err));
+    if (params->attack_aware && hiding == KL_HIDE_WIRES)
+        KL_TRY(kl_pair_twins(h->locking, gates, wanted, &h->twins, err));
+    *drawn = gates;
+    drawn->count = KL_MIN(share, gates.count);
+    return KL_OK;
 }
 
 static void hide_all(hider *h, kl_ids gates, kl_ids wired)
@@ -256,24 +272,45 @@ static void prepare(hider *h, kl_hiding hiding)
     h->pins = KL_NEW(pool, kl_net, widest);
     h->drawn = KL_NEW(pool, kl_net, widest * KL_MAX_DUMMIES);
     if (hiding & KL_HIDE_WIRES)
-        h->decoys = kl_decoys_new(h->netlist, h->locking->params->near, h->locking->random, pool);
+        h->decoys = kl_decoys_new(h->locking);
+}
+
+static hider hider_of(kl_locking *locking)
+{
+    const kl_lock_params *params = locking->params;
+    return (hider){.locking = locking,
+                   .netlist = locking->netlist,
+                   .usable = kl_lock_usable_nets(locking->netlist, locking->pool),
+                   .kinds = params->gate_kinds ? params->gate_kinds : ONE_INPUT_KINDS | WIDE_KINDS,
+                   .dummies = params->options ? params->options : KL_MIN_DUMMIES,
+                   .ties = {KL_NONE, KL_NONE}};
+}
+
+kl_status kl_camouflage_these(kl_locking *locking, kl_ids gates, kl_ids wired, const kl_twin *twins,
+                              kl_error *err)
+{
+    hider h = hider_of(locking);
+    h.twins = twins;
+    prepare(&h, wired.count ? KL_HIDE_BOTH : KL_HIDE_GATES);
+    if (locking->pool->failed)
+        return kl_no_memory(err);
+    hide_all(&h, gates, wired);
+    return locking->pool->failed ? kl_no_memory(err) : kl_netlist_finish(locking->netlist, err);
 }
 
 kl_status kl_camouflage(kl_locking *locking, kl_hiding hiding, kl_error *err)
 {
     const kl_lock_params *params = locking->params;
     kl_netlist *netlist = locking->netlist;
-    hider h = {.locking = locking,
-               .netlist = netlist,
-               .usable = kl_lock_usable_nets(netlist, locking->pool),
-               .kinds = params->gate_kinds ? params->gate_kinds : ONE_INPUT_KINDS | WIDE_KINDS,
-               .dummies = params->options ? params->options : KL_MIN_DUMMIES,
-               .ties = {KL_NONE, KL_NONE}};
+    hider h = hider_of(locking);
     KL_TRY(check_request(&h, hiding, err));
     if (!h.usable)
         return kl_no_memory(err);
-    const kl_ids gates = hiding & KL_HIDE_GATES ? draw_gates(&h, KL_HIDE_GATES) : (kl_ids){0};
-    const kl_ids wired = hiding & KL_HIDE_WIRES ? draw_gates(&h, KL_HIDE_WIRES) : (kl_ids){0};
+    kl_ids gates = {0}, wired = {0};
+    if (hiding & KL_HIDE_GATES)
+        KL_TRY(draw_gates(&h, KL_HIDE_GATES, &gates, err));
+    if (hiding & KL_HIDE_WIRES)
+        KL_TRY(draw_gates(&h, KL_HIDE_WIRES, &wired, err));
     prepare(&h, hiding);
     if (locking->pool->failed)
         return kl_no_memory(err);

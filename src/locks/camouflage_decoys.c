@@ -24,7 +24,7 @@ static int compare_arrivals(const void *first, const void *second)
 }
 
 /* Ranks the nets by their arrival times under random gate delays. */
-static void rank_nets(const kl_netlist *netlist, kl_decoys *decoys, kl_pool *pool)
+static void rank_nets(const kl_netlist *netlist, bool by_level, kl_decoys *decoys, kl_pool *pool)
 {
     double *times = KL_NEW(pool, double, netlist->gates.count);
     arrival *arrivals = KL_NEW(pool, arrival, netlist->gates.count);
@@ -41,7 +41,7 @@ static void rank_nets(const kl_netlist *netlist, kl_decoys *decoys, kl_pool *poo
             continue;
         for (uint32_t pin = 0; pin < netlist->gates.at[net].width; pin++)
             times[net] = fmax(times[net], times[kl_fanins(netlist, net)[pin]]);
-        times[net] += 0.01 - log(1 - kl_random_unit(decoys->random));
+        times[net] += by_level ? 1 : 0.01 - log(1 - kl_random_unit(decoys->random));
         if (usable[net])
             arrivals[count++] = (arrival){times[net], net};
     }
@@ -68,18 +68,20 @@ static void list_neighbours(const kl_netlist *netlist, kl_decoys *decoys, kl_poo
     }
 }
 
-kl_decoys kl_decoys_new(const kl_netlist *netlist, bool near, kl_random *random, kl_pool *pool)
+kl_decoys kl_decoys_new(const kl_locking *locking)
 {
+    const kl_netlist *netlist = locking->netlist;
+    kl_pool *pool = locking->pool;
     const size_t nets = netlist->gates.count;
-    kl_decoys decoys = {.random = random,
-                        .near = near,
+    kl_decoys decoys = {.random = locking->random,
+                        .near = locking->params->near,
                         .by_rank = KL_NEW(pool, kl_net, nets),
                         .rank = KL_NEW(pool, uint32_t, nets),
                         .first = KL_NEW(pool, uint32_t, nets + 1),
                         .neighbours = KL_NEW(pool, kl_net, 2 * netlist->fanins.count),
                         .seen = KL_NEW(pool, uint32_t, nets),
                         .ball = KL_NEW(pool, kl_net, nets)};
-    rank_nets(netlist, &decoys, pool);
+    rank_nets(netlist, locking->params->attack_aware, &decoys, pool);
     list_neighbours(netlist, &decoys, pool);
     return decoys;
 }

@@ -2,7 +2,7 @@
 #ifndef KL_LOCKS_CAMOUFLAGE_DECOYS_H
 #define KL_LOCKS_CAMOUFLAGE_DECOYS_H
 
-#include "base/random.h"
+#include "locks/lock.h"
 #include "netlist/graph.h"
 
 /* Remembers the netlist as it was, so that the caller may go on to edit it. */
@@ -17,8 +17,9 @@ typedef struct {
     kl_net *ball;
 } kl_decoys;
 
-/* The netlist has no loops. Where memory runs out the pool is marked. */
-kl_decoys kl_decoys_new(const kl_netlist *netlist, bool near, kl_random *random, kl_pool *pool);
+/* The netlist has no loops. For attack-aware placement the order is by level, so that twins may
+ * read each other's drivers. Where memory runs out the locking's pool is marked. */
+kl_decoys kl_decoys_new(const kl_locking *locking);
 
 /* Draws `wanted` distinct decoys for the gate `sink`, none of which it reads already. Returns how
  * many it found: fewer where too few nets precede the gate. */

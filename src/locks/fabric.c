@@ -1,6 +1,7 @@
 #include "locks/fabric.h"
 
 #include "locks/key_gates.h"
+#include "logic/logic.h"
 #include "netlist/graph.h"
 
 enum { MAX_COVERED = 32, MAX_ROWS = 1 << KL_WIDEST_TABLE, DECOY_DRAWS = 32 };
@@ -99,34 +100,19 @@ static bool widen(const kl_fabric *f, cover *c)
     return true;
 }
 
-/* A gate's value in each row of a table, from those of its fan-ins. */
-static uint32_t evaluate(const kl_netlist *netlist, kl_net net, const uint32_t *values)
-{
-    const kl_gate *gate = &netlist->gates.at[net];
-    uint32_t rows = 0;
-    for (uint32_t row = 0; row < MAX_ROWS; row++) {
-        uint32_t pins = 0;
-        for (uint32_t pin = 0; pin < gate->width; pin++)
-            pins |= (values[kl_fanins(netlist, net)[pin]] >> row & 1) << pin;
-        const kl_kind plain = gate->kind - kl_is_inverting(gate->kind);
-        const bool value = plain == KL_LUT   ? kl_table_bit(kl_table(netlist, net), pins)
-                           : plain == KL_MUX ? pins >> (1 + (pins & 1)) & 1
-                           : plain == KL_AND ? pins == (1U << gate->width) - 1
-                           : plain == KL_OR  ? pins > 0
-                                             : __builtin_parity(pins);
-        rows |= (uint32_t)(value != kl_is_inverting(gate->kind)) << row;
-    }
-    return rows;
-}
-
 static void fill_rows(const kl_fabric *f, cover *c)
 {
-    static const uint32_t columns[KL_WIDEST_TABLE] = {0xaaaa, 0xcccc, 0xf0f0, 0xff00};
-    for (uint32_t leaf = 0; leaf < c->table.leaf_count; leaf++)
-        f->values[c->table.leaves[leaf]] = columns[leaf];
-    for (size_t i = c->count; i-- > 0;)
-        f->values[c->gates[i]] = evaluate(f->locking->netlist, c->gates[i], f->values);
-    c->table.rows = f->values[c->table.net];
+    KL_AIG(constants);
+    kl_aig_start(&constants, 0);
+    for (uint32_t row = 0; row < MAX_ROWS && !constants.pool.failed; row++) {
+        for (uint32_t leaf = 0; leaf < c->table.leaf_count; leaf++)
+            f->values[c->table.leaves[leaf]] = row >> leaf & 1;
+        for (size_t i = c->count; i-- > 0;)
+            f->values[c->gates[i]] =
+                kl_logic_gate(&constants, f->locking->netlist, c->gates[i], f->values);
+        c->table.rows |= (uint32_t)(f->values[c->table.net] == KL_TRUE) << row;
+    }
+    f->pool->failed |= constants.pool.failed;
 }
 
 static bool add_table(kl_fabric *f, kl_net net, uint32_t generation, size_t bits)

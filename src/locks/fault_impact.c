@@ -17,9 +17,8 @@
  * on the rarer; a wrong key is wrong on both. */
 #define COMMON_WORTH 0.5
 
-/* What the `exhaustive` attack reads; and the nodes after which a cone counts as wider than that.
- */
-enum { READABLE_INPUTS = 20, LONGEST_WALK = 1000 };
+/* A cone of more nodes counts as wide, whatever its inputs. */
+enum { LONGEST_WALK = 1000 };
 
 /* A gate is picked where its gain is at least this share of the best. */
 #define BAR_SHARE 0.8
@@ -128,13 +127,13 @@ static double breadth(const kl_aig *aig, uint32_t start, uint32_t *seen, uint32_
     for (size_t steps = 0; depth; steps++) {
         const kl_node *node = &aig->nodes.at[stack[--depth]];
         inputs += node->kind == KL_NODE_SOURCE;
-        if (inputs > READABLE_INPUTS || steps > LONGEST_WALK)
+        if (inputs > KL_READABLE_INPUTS || steps > LONGEST_WALK)
             return 1;
         for (unsigned pin = 0; pin < kl_node_width(node); pin++)
             if (seen[kl_node_of(node->in[pin])] != start)
                 seen[stack[depth++] = kl_node_of(node->in[pin])] = start;
     }
-    return (double)inputs / (READABLE_INPUTS + 1);
+    return (double)inputs / (KL_READABLE_INPUTS + 1);
 }
 
 static kl_status score(const kl_locking *locking, kl_ids gates, bool as_cones, double *scores,

@@ -13,7 +13,7 @@ static kl_net invert(kl_netlist *netlist, kl_net net)
         return KL_ADD_GATE(netlist, KL_NOT, net);
     if (gate->kind == KL_NOT)
         return kl_fanins(netlist, net)[0];
-    gate->kind = kl_inverse_kind(gate->kind);
+    gate->kind = kl_opposite_kind(gate->kind);
     gate->cell = KL_NO_CELL;
     return net;
 }

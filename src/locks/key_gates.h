@@ -4,12 +4,6 @@
 
 #include "locks/place.h"
 
-/* For KL_BUF to KL_XNOR. */
-static inline kl_kind kl_inverse_kind(kl_kind kind)
-{
-    return kl_is_inverting(kind) ? kind - 1 : kind + 1;
-}
-
 /* Puts a key gate of `kind`, KL_XOR or KL_XNOR, after the gate `net`, if the slack allows it. Where
  * that alone would invert the net under the key bit `value`, the gate before it is inverted too. */
 bool kl_insert_xor(kl_locking *locking, kl_slack *slack, kl_net net, kl_kind kind, bool value);

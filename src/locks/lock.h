@@ -22,7 +22,8 @@ typedef struct {
     double scale; /* the share of the gates to lock, from 0 to 1 */
 
     kl_place_scorer *scorer; /* NULL for the scheme's own placement, which is mostly random */
-    void *scorer_context;
+    bool
+        attack_aware; /* camouflage, mux and dmux: go where the gnn cannot tell the options apart */
     bool limit_depth;
     double max_depth_overhead; /* a fraction; counts only with `limit_depth` */
     bool resynthesize;

@@ -18,7 +18,10 @@ kl_place_scorer kl_score_alike;
 /* Scores by the output bits that a fault on the gate flips, beyond those that better gates do. */
 kl_place_scorer kl_score_fault_impact;
 
-/* The same for the output of a cone to be hidden, which counts for less where a constant would
+/* A truth table of this many inputs can be read from an oracle, whatever the lock. */
+enum { KL_READABLE_INPUTS = 20 };
+
+/* Fault impact for the output of a cone to be hidden, which counts for less where a constant would
  * mostly do for it, or where it has so few inputs that its truth table can be read. */
 kl_place_scorer kl_score_cone_impact;
 

@@ -1,8 +1,8 @@
 #include "locks/settings.h"
 
 #include <string.h>
-#include <strings.h>
 
+#include "formats/scan.h"
 #include "locks/camouflage.h"
 #include "locks/place.h"
 
@@ -13,14 +13,16 @@ static const char *scheme_name(size_t index)
 
 static const char *placement_name(size_t index)
 {
-    return index == 0 ? "random" : index == 1 ? "fault-impact" : NULL;
+    static const char *const names[] = {"random", "fault-impact", "attack-aware", NULL};
+    return names[KL_MIN(index, KL_COUNT(names) - 1)];
 }
 
 const kl_option kl_lock_options[] = {
     {"scheme", KL_OPT_TEXT, "NAME", "the lock", .required = true, .choice = scheme_name},
     {"bits", KL_OPT_INTEGER, "N", "key bits to add", .min = 1, .max = 1e7},
     {"scale", KL_OPT_NUMBER, "PERCENT", "share of the gates to lock", .min = 0.0001, .max = 100},
-    {"placement", KL_OPT_TEXT, "NAME", "where key gates go (default: random; and-or by skew)",
+    {"placement", KL_OPT_TEXT, "NAME",
+     "where key gates go (default: random; and-or by skew, redact by impact)",
      .choice = placement_name},
     {"resynthesize", KL_OPT_FLAG,
      .help = "have ABC rebuild the locked netlist, to hide its structure"},
@@ -46,6 +48,8 @@ const kl_option kl_lock_time_options[] = {
      .min = 0.001, .max = 1e9},
     {0},
 };
+
+#define AWARE_SCHEMES "camo-gate, camo-unified, camo-wire, dmux, mux"
 
 /* The options that only some schemes read. */
 static const struct {
@@ -82,11 +86,8 @@ static kl_status parse_gate_kinds(const char *list, uint32_t *kinds, kl_error *e
 {
     for (const char *name = list; name && *(name += strspn(name, ", "));) {
         const size_t length = strcspn(name, ", ");
-        kl_kind kind = KL_BUF;
-        while (kind <= KL_XNOR && (strlen(kl_kind_name(kind)) != length ||
-                                   strncasecmp(name, kl_kind_name(kind), length) != 0))
-            kind++;
-        if (kind > KL_XNOR)
+        const kl_kind kind = kl_kind_named((kl_word){.text = name, .length = length});
+        if (kind < KL_BUF || kind > KL_XNOR)
             return kl_fail(err, KL_BAD_INPUT,
                            "--gates takes BUF, NOT, AND, NAND, OR, NOR, XOR and XNOR; not '%.*s'",
                            (int)length, name);
@@ -96,15 +97,28 @@ static kl_status parse_gate_kinds(const char *list, uint32_t *kinds, kl_error *e
     return KL_OK;
 }
 
+/* Whoever asks for a defence must not get a lock without it. */
+static kl_status check_placement(const char *scheme, const char *placement, kl_error *err)
+{
+    if (scheme && placement && strcmp(placement, "attack-aware") == 0 &&
+        !lists(AWARE_SCHEMES, scheme))
+        return kl_fail(err, KL_BAD_INPUT, "--placement attack-aware is for %s; not for %s",
+                       AWARE_SCHEMES, scheme);
+    return KL_OK;
+}
+
 kl_status kl_lock_params_read(const kl_values *values, kl_lock_params *params, kl_error *err)
 {
     if (!kl_values_text(values, "bits") == !kl_values_text(values, "scale"))
         return kl_fail(err, KL_BAD_INPUT, "lock needs either --bits N or --scale PERCENT");
     const char *placement = kl_values_text(values, "placement");
+    const bool aware = placement && strcmp(placement, "attack-aware") == 0;
+    KL_TRY(check_placement(kl_values_text(values, "scheme"), placement, err));
     *params = (kl_lock_params){
         .bits = (size_t)kl_values_number(values, "bits", 0),
         .scale = kl_values_number(values, "scale", 0) / 100,
-        .scorer = !placement                         ? NULL
+        .attack_aware = aware,
+        .scorer = !placement || aware                ? NULL
                   : strcmp(placement, "random") == 0 ? kl_score_alike
                                                      : kl_score_fault_impact,
         .resynthesize = kl_values_text(values, "resynthesize"),
@@ -127,11 +141,12 @@ kl_random kl_lock_random(const kl_values *values)
 
 /* A script may pass one set of options to many schemes, so these are notes, not errors. */
 static void note_unread_options(const kl_values *values, const kl_format_options *format,
-                                const kl_lock *lock)
+                                const kl_lock *lock, const kl_lock_params *params)
 {
     for (const kl_option *option = kl_lock_options; option->name; option++) {
         const char *readers = kl_lock_option_unread(lock, option->name);
-        if (readers && kl_values_has(values, option->name))
+        const bool read = params->attack_aware && strcmp(option->name, "placement") == 0;
+        if (readers && !read && kl_values_has(values, option->name))
             kl_notify(format, NULL, "--%s has no effect on %s; it is for %s", option->name,
                       lock->name, readers);
     }
@@ -146,7 +161,7 @@ kl_status kl_lock_as_set(const kl_values *values, const kl_format_options *forma
     const kl_lock *lock = kl_lock_find(kl_values_text(values, "scheme"));
     kl_lock_params params;
     KL_TRY(kl_lock_params_read(values, &params, err));
-    note_unread_options(values, format, lock);
+    note_unread_options(values, format, lock, &params);
     kl_random random = kl_lock_random(values);
     KL_TRY(kl_lock_run(lock, original, earlier_key, &params, &random, budget, locked, err));
     return kl_locked_name_keys(locked, format->key_prefix, err);

@@ -15,7 +15,10 @@ kl_status kl_wiring_start(kl_locking *locking, double bits_per_gate, kl_wiring *
     if (locking->params->bits > room && !locking->params->limit_depth)
         return kl_lock_refuse_size(locking, room, err);
     wiring->places.bits = KL_MIN(wiring->places.bits, room);
-    wiring->decoys = kl_decoys_new(netlist, locking->params->near, locking->random, pool);
+    if (locking->params->attack_aware)
+        KL_TRY(
+            kl_pair_twins(locking, wiring->places.gates, wiring->places.bits, &wiring->twins, err));
+    wiring->decoys = kl_decoys_new(locking);
     wiring->readers = KL_NEW(pool, uint32_t, wiring->nets);
     const kl_fanouts fanouts = kl_netlist_fanouts(netlist, pool);
     if (pool->failed)

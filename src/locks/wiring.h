@@ -4,6 +4,7 @@
 #define KL_LOCKS_WIRING_H
 
 #include "locks/camouflage_decoys.h"
+#include "locks/look_alike.h"
 #include "locks/place.h"
 
 /* A gate's pin with the net that drove it at the start. */
@@ -16,8 +17,9 @@ typedef struct {
     kl_locking *locking;
     kl_places places;
     kl_decoys decoys;
-    size_t nets, ranked; /* at the start; and how many of them have a rank */
-    uint32_t *readers;   /* by net: the outputs and pins that read it under any key */
+    const kl_twin *twins; /* by net, for attack-aware placement; else NULL */
+    size_t nets, ranked;  /* at the start; and how many of them have a rank */
+    uint32_t *readers;    /* by net: the outputs and pins that read it under any key */
 } kl_wiring;
 
 /* Refuses more than `bits_per_gate` key bits for each gate that can be locked. */

@@ -94,6 +94,7 @@ static kl_lock_params draw_params(const kl_gnn_course *course, kl_gnn_task task,
     params.near = task == KL_TASK_UNIFIED && kl_random_unit(random) * (2 * wires + near) < near;
     if (kl_random_unit(random) < MANY_DECOYS_SHARE)
         params.options = KL_MAX_DUMMIES - kl_random_below(random, KL_MAX_DUMMIES - KL_MIN_DUMMIES);
+    params.attack_aware = course->aware_share > 0 && kl_random_unit(random) < course->aware_share;
     return params;
 }
 

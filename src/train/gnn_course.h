@@ -43,6 +43,7 @@ typedef struct {
     size_t circuit_count;
     double shares[KL_TASK_COUNT]; /* of the lessons; any positive sum */
     double least_scale, most_scale;
+    double aware_share; /* of the lessons whose placement is attack-aware */
 } kl_gnn_course;
 
 /* Learns from lessons of about `gates` gates in all, and takes one step. `loss` is for each site.

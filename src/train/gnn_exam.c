@@ -86,9 +86,11 @@ static kl_status examine_task(const kl_gnn_course *course, kl_gnn_task task, kl_
     const size_t count = KL_MIN(course->circuit_count, MOST_CIRCUITS);
     for (size_t i = 0; i < count; i++) {
         KL_GNN_LESSON(lesson);
-        KL_TRY(kl_gnn_lesson_draw(&course->circuits[i * course->circuit_count / count],
-                                  KL_MAX(2 * EXAM_GATES / count, 5000), task,
-                                  (kl_lock_params){.scale = EXAM_SCALE}, &random, &lesson, err));
+        KL_TRY(kl_gnn_lesson_draw(
+            &course->circuits[i * course->circuit_count / count],
+            KL_MAX(2 * EXAM_GATES / count, 5000), task,
+            (kl_lock_params){.scale = EXAM_SCALE, .attack_aware = course->aware_share > 0.5},
+            &random, &lesson, err));
         if (lesson.locked.sites.sites.count == 0)
             continue;
         KL_TRY(kl_gnn_infer(pass, &lesson.graph, i, NULL, NULL, err));

@@ -3,11 +3,12 @@
 #include <stdlib.h>
 
 #include "attacks/attack.h"
+#include "locks/place.h"
 #include "netlist/graph.h"
 #include "netlist/simplify.h"
 #include "oracle/allowance.h"
 
-enum { MAX_WIDTH = 20, MAX_PATTERNS = 1 << MAX_WIDTH, LANE_BITS = 9 };
+enum { MAX_WIDTH = KL_READABLE_INPUTS, MAX_PATTERNS = 1 << MAX_WIDTH, LANE_BITS = 9 };
 
 /* An output that a key input reaches, and that depends on few enough inputs. */
 typedef struct {

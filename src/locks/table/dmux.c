@@ -55,11 +55,39 @@ static void lock_pair(kl_wiring *wiring, const kl_wire pair[2])
         kl_wiring_lock(wiring, pair[1], pair[0].source, false); /* S1 */
 }
 
+static kl_wire wire_from(const kl_netlist *netlist, kl_net source, kl_net sink)
+{
+    uint32_t pin = 0;
+    while (kl_fanins(netlist, sink)[pin] != source)
+        pin++;
+    return (kl_wire){source, sink, pin};
+}
+
+/* Locks all the twins' wires, since one left in place would show which driver belongs beside it.
+ * Only S1 and S4 treat the two sides alike. */
+static void lock_twins(kl_wiring *wiring, kl_net first, kl_net second)
+{
+    const kl_netlist *netlist = wiring->locking->netlist;
+    const kl_twin *twin = &wiring->twins[first];
+    for (uint32_t pin = 0; pin < twin->width && kl_wiring_bits_left(wiring); pin++) {
+        const kl_wire pair[] = {wire_from(netlist, twin->own[pin], first),
+                                wire_from(netlist, twin->lent[pin], second)};
+        const bool apart = wiring->readers[pair[0].source] > 1 &&
+                           wiring->readers[pair[1].source] > 1 && kl_wiring_bits_left(wiring) > 1;
+        if (!apart)
+            lock_crossing(wiring, pair);
+        for (int side = 0; apart && side < 2; side++)
+            kl_wiring_lock(wiring, pair[side], pair[!side].source, false);
+    }
+}
+
 static kl_status apply(kl_locking *locking, kl_error *err)
 {
     kl_wiring wiring;
     KL_TRY(kl_wiring_start(locking, 0.5, &wiring, err));
     const kl_ids gates = wiring.places.gates;
+    for (size_t i = 0; wiring.twins && i < gates.count && wiring.twins[gates.at[i]].paired; i += 2)
+        lock_twins(&wiring, gates.at[i], gates.at[i + 1]);
     for (size_t i = 0; i < PASSES * gates.count && kl_wiring_bits_left(&wiring); i++) {
         kl_wire pair[2];
         if (kl_slack_allows(&wiring.places.slack, gates.at[i % gates.count], 1, KL_NONE) &&

@@ -20,6 +20,27 @@ static kl_net most_unlike(const kl_probe *probe, kl_net net, const kl_net *decoy
     return best;
 }
 
+/* Each twin is the other's decoy, so neither gate has only its own multiplexer to feed. */
+static void lock_twins(kl_wiring *wiring, kl_net first, kl_net second)
+{
+    kl_locking *locking = wiring->locking;
+    const kl_net nets[] = {first, second};
+    kl_net gates[2];
+    for (int side = 0; side < 2; side++) {
+        const kl_twin *twin = &wiring->twins[nets[side]];
+        for (uint32_t pin = 0; pin < twin->width; pin++)
+            if (!kl_slack_take(&wiring->places.slack, nets[side], pin == 0, twin->lent[pin]))
+                return;
+    }
+    for (int side = 0; side < 2; side++)
+        gates[side] = kl_netlist_detach(locking->netlist, nets[side]);
+    for (int side = 0; side < 2; side++) {
+        const bool value = kl_random_bit(locking->random);
+        kl_define_choice(locking->netlist, nets[side], kl_locking_add_key(locking, value), value,
+                         gates[side], gates[!side]);
+    }
+}
+
 static kl_status apply(kl_locking *locking, kl_error *err)
 {
     kl_wiring wiring;
@@ -29,6 +50,10 @@ static kl_status apply(kl_locking *locking, kl_error *err)
     KL_TRY(kl_probe_simulate(&probe, locking->random, err));
     for (size_t i = 0; i < wiring.places.gates.count && kl_wiring_bits_left(&wiring); i++) {
         const kl_net net = wiring.places.gates.at[i];
+        if (wiring.twins && wiring.twins[net].paired && kl_wiring_bits_left(&wiring) > 1) {
+            lock_twins(&wiring, net, wiring.places.gates.at[++i]);
+            continue;
+        }
         kl_net decoys[CONTENDERS];
         const size_t count = kl_wiring_decoys(&wiring, net, 1, decoys, CONTENDERS);
         if (!count)

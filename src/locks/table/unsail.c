@@ -51,7 +51,7 @@ static void add_twin(twinning *t, kl_net key, bool value)
     if (seen < KL_AND || seen > KL_XNOR)
         return;
     const bool inverts = !value != (gate.kind == KL_XNOR);
-    const size_t first = (inverts ? kl_inverse_kind(seen) : seen) * (size_t)DETAILS;
+    const size_t first = (inverts ? kl_opposite_kind(seen) : seen) * (size_t)DETAILS;
     bool done = take_gate(t, first + detail_of(t, driver, net), gate.kind, !value);
     for (size_t detail = 0; !done && detail < DETAILS; detail++)
         done = take_gate(t, first + detail, gate.kind, !value);

@@ -13,6 +13,7 @@ enum {
     LAST_WINDOW,
     LEAST_SCALE,
     MOST_SCALE,
+    AWARE,
     VALIDATE_EVERY,
     SHARES, /* one for each task */
 };
@@ -27,6 +28,7 @@ static const kl_setting settings[] = {
     [LAST_WINDOW] = {"last_window", 6000, 50, 1e5, true, "gates in the last step"},
     [LEAST_SCALE] = {"least_scale", 2, 0.1, 100, false, "the least percentage of gates to hide"},
     [MOST_SCALE] = {"most_scale", 55, 0.1, 100, false, "the greatest"},
+    [AWARE] = {"aware", 0, 0, 100, false, "percentage of lessons with attack-aware placement"},
     [VALIDATE_EVERY] = {"validate_every", 500, 1, 1e9, true, "steps between checkpoints"},
     [SHARES + KL_TASK_GATES] = {"gates", 44, 0, 100, false, "share of lessons on camo-gate"},
     [SHARES + KL_TASK_WIRES] = {"wires", 18, 0, 100, false, "on camo-wire"},
@@ -111,8 +113,9 @@ static kl_status plan_courses(school *s, kl_pool *pool, kl_error *err)
         KL_TRY(enrol(&validation->circuits.at[i], pool, &examined, err));
 
     const double *set = s->training->settings;
-    s->course = (kl_gnn_course){taught.at, taught.count, .least_scale = set[LEAST_SCALE] / 100,
-                                .most_scale = set[MOST_SCALE] / 100};
+    s->course =
+        (kl_gnn_course){taught.at, taught.count, .least_scale = set[LEAST_SCALE] / 100,
+                        .most_scale = set[MOST_SCALE] / 100, .aware_share = set[AWARE] / 100};
     double total = 0;
     for (kl_gnn_task task = 0; task < KL_TASK_COUNT; task++)
         total += s->course.shares[task] = set[SHARES + task];
