@@ -1,0 +1,259 @@
+/* Every recipe gets a short audit, and the best ones are drawn again. The leaders get a longer
+ * audit, and the winner the longest, under a seed that the search never saw. */
+#include "advise/harden.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "audit/target.h"
+#include "locks/settings.h"
+
+/* Where the steps end, as shares of the time. The last audit so outlasts every earlier one. */
+#define SURVEY_END 0.3
+#define REDRAW_END 0.42
+#define PLAYOFF_END 0.64
+
+#define GATES_PER_SECOND 10000 /* a shorter audit would end before its searches were under way */
+#define LEAST_SECONDS 0.5
+#define WORKING_ERROR_RATE 0.01
+
+enum { LEADERS = 2, REDRAWS = 4, MAX_ENTRIES = KL_RECIPE_COUNT + REDRAWS };
+
+const kl_option kl_harden_option_rows[] = {
+    {"max-overhead", KL_OPT_NUMBER, "PERCENT", "let the area grow by at most this",
+     .required = true, .min = 0.0001, .max = 1e4},
+    {"max-depth-overhead", KL_OPT_NUMBER, "PERCENT", "let the longest path grow by at most this",
+     .min = 0, .max = 1e4},
+    {"time", KL_OPT_NUMBER, "S",
+     "wall-clock seconds for the search and the last audit (default: 180)", .min = 0.001,
+     .max = 1e9},
+    {0},
+};
+
+kl_harden_options kl_harden_options_of(const kl_values *values)
+{
+    return (kl_harden_options){
+        .limits = {.area = kl_values_number(values, "max-overhead", 0) / 100,
+                   .limit_depth = kl_values_has(values, "max-depth-overhead"),
+                   .depth = kl_values_number(values, "max-depth-overhead", 0) / 100},
+        .random = kl_lock_random(values),
+        .key_prefix = kl_values_text(values, "key-prefix")};
+}
+
+typedef struct {
+    kl_protection protection;
+    kl_locked locked;
+} entry;
+
+typedef struct {
+    const kl_netlist *original;
+    const uint8_t *earlier_key;
+    kl_harden_options options;
+    const kl_budget *budget;
+    double start, seconds, least_seconds;
+    entry entries[MAX_ENTRIES]; /* the best first */
+    size_t count;
+    uint64_t audits;
+    const entry *audited;
+    bool last;
+} search;
+
+static void search_free(search *s)
+{
+    for (size_t i = 0; i < s->count; i++)
+        kl_locked_free(&s->entries[i].locked);
+}
+
+/* An audit ends at a working circuit, so its distance says only when it was caught. */
+static double distance_left(const kl_protection *p)
+{
+    return p->attack && p->judgement.error_rate >= WORKING_ERROR_RATE
+               ? p->judgement.hamming_distance
+               : 0;
+}
+
+static bool holds_better(const kl_protection *a, const kl_protection *b)
+{
+    if (a->verdict != b->verdict)
+        return a->verdict > b->verdict;
+    return distance_left(a) != distance_left(b) ? distance_left(a) > distance_left(b)
+                                                : a->seconds > b->seconds;
+}
+
+static void rank_entries(search *s, size_t count)
+{
+    for (size_t i = 1; i < count; i++)
+        for (entry *e = &s->entries[i];
+             e > s->entries && holds_better(&e->protection, &e[-1].protection); e--)
+            KL_SWAP(e[0], e[-1]);
+}
+
+static void pass_progress(void *context, const char *running, const kl_judgement *best)
+{
+    (void)running;
+    const search *s = context;
+    if (s->options.progress)
+        s->options.progress(s->options.context, &s->audited->protection, s->last, best);
+}
+
+/* What an earlier audit recovered stays recovered, but its `resisted` does not stand in for this.
+ */
+static void take_audit(kl_protection *p, const kl_audit *audit)
+{
+    const kl_judgement *best = kl_audit_judgement(audit);
+    p->verdict = p->verdict < KL_UNJUDGED ? KL_MIN(p->verdict, audit->verdict) : audit->verdict;
+    p->seconds = fmax(p->seconds, audit->seconds);
+    if (best && (!p->attack || kl_judgement_better(best, &p->judgement))) {
+        p->judgement = *best;
+        p->attack = audit->best->attack->name;
+    }
+}
+
+static kl_status audit_entry(search *s, entry *e, double seconds, kl_audit *audit, kl_error *err)
+{
+    kl_budget budget = kl_budget_part(s->budget, fmax(seconds, s->least_seconds));
+    budget.stop = s->budget->stop; /* an audit that is interrupted must know it */
+    const kl_audit_options how = {.goal = s->last ? KL_UNTIL_PROVED : KL_UNTIL_WORKING,
+                                  .progress = pass_progress,
+                                  .context = s};
+    s->audited = e;
+    KL_TARGET(target, &e->locked.netlist, s->last ? kl_random_from_system() >> 32 : ++s->audits);
+    KL_TRY(kl_target_use_key(&target, e->locked.key, &budget, err));
+    KL_TRY(kl_target_audit(&target, &how, &budget, audit, err));
+    take_audit(&e->protection, audit);
+    return KL_OK;
+}
+
+static double seconds_until(const search *s, double share)
+{
+    return kl_budget_spent(s->budget) ? 0 : s->start + share * s->seconds - kl_now();
+}
+
+/* Builds a recipe and audits it, as one of `waiting` that are to be done by the share `end` of the
+ * time. The first to be built may take longer. */
+static kl_status enter(search *s, const kl_recipe *recipe, double end, size_t waiting,
+                       kl_error *err)
+{
+    if (s->count && seconds_until(s, end) < s->least_seconds)
+        return KL_OK;
+    const kl_budget budget = kl_budget_part(s->budget, s->count ? seconds_until(s, end) : INFINITY);
+    KL_LOCKED(locked);
+    KL_TRY(kl_recipe_build(recipe, s->original, s->earlier_key, s->options.limits,
+                           &s->options.random, &budget, &locked, err));
+    if (!locked.key)
+        return KL_OK;
+    KL_TRY(kl_locked_name_keys(&locked, s->options.key_prefix, err));
+    entry *e = &s->entries[s->count++];
+    e->protection = (kl_protection){recipe, locked.netlist.keys.count, locked.area_overhead,
+                                    locked.depth_overhead, .verdict = KL_UNJUDGED};
+    KL_SWAP(e->locked, locked);
+    KL_AUDIT(audit);
+    KL_TRY(audit_entry(s, e, seconds_until(s, end) / (double)waiting, &audit, err));
+    rank_entries(s, s->count);
+    return KL_OK;
+}
+
+/* Only the leaders are ranked again: the others' shorter audits flatter them. */
+static kl_status play_off(search *s, kl_error *err)
+{
+    const size_t leaders = KL_MIN(s->count, LEADERS);
+    const double seconds = fmin(seconds_until(s, PLAYOFF_END), s->seconds / 3) / LEADERS;
+    for (entry *e = s->entries; leaders > 1 && e < s->entries + leaders; e++) {
+        KL_AUDIT(audit);
+        if (seconds > e->protection.seconds && !kl_budget_spent(s->budget))
+            KL_TRY(audit_entry(s, e, seconds, &audit, err));
+    }
+    rank_entries(s, leaders);
+    return KL_OK;
+}
+
+static kl_status run_search(search *s, kl_error *err)
+{
+    for (size_t i = 0; i < KL_RECIPE_COUNT; i++)
+        KL_TRY(enter(s, &kl_recipes[i], SURVEY_END, KL_RECIPE_COUNT - i, err));
+    if (!s->count && kl_budget_spent(s->budget))
+        return kl_fail(err, KL_UNAVAILABLE, "stopped before any lock was built; allow more time");
+    if (!s->count)
+        return kl_fail_at(err, s->original->path, 0,
+                          "no lock fits into %g%% more area%s; allow a larger overhead",
+                          100 * s->options.limits.area,
+                          s->options.limits.limit_depth ? " within that depth" : "");
+    const kl_recipe *leaders[LEADERS];
+    for (size_t i = 0; i < LEADERS; i++)
+        leaders[i] = s->entries[KL_MIN(i, s->count - 1)].protection.recipe;
+    for (size_t i = 0; i < REDRAWS; i++)
+        KL_TRY(enter(s, leaders[i % LEADERS], REDRAW_END, REDRAWS - i, err));
+    return play_off(s, err);
+}
+
+/* A circuit that was learned with no key is a near copy; it does not unlock a chip. */
+static void add_consolation(kl_hardening *h)
+{
+    const kl_trial *key = h->audit.best_key;
+    const size_t used = strlen(h->summary);
+    if (h->tried.at[0].judgement.equivalent != KL_NO || !key || !key->judged ||
+        key->circuit_is_best || h->audit.interrupted)
+        return;
+    snprintf(h->summary + used, sizeof h->summary - used,
+             ". What it does buy: in %.0f s no attack found an exact circuit, and the best key "
+             "errs on %.3g%% of the patterns and on %.3g%% of all output bits",
+             h->audit.seconds, 100 * key->judgement.error_rate,
+             100 * key->judgement.hamming_distance);
+}
+
+static void summarise(kl_hardening *h, double limit)
+{
+    const kl_protection *p = &h->tried.at[0];
+    if (p->verdict == KL_RESISTED || p->verdict == KL_UNJUDGED)
+        snprintf(h->summary, sizeof h->summary, "%s is %s: %s", p->recipe->scheme,
+                 p->verdict == KL_RESISTED ? "the strongest found, and resisted"
+                                           : "the best found, but is unjudged",
+                 h->audit.reason);
+    else
+        snprintf(h->summary, sizeof h->summary,
+                 "Nothing that was tried within %g%% more area resisted. The best, %s, is %s: %s "
+                 "recovered a circuit that errs on %.3g%% of the patterns and on %.3g%% of the "
+                 "locked output bits",
+                 100 * limit, p->recipe->scheme, kl_verdict_name(p->verdict), p->attack,
+                 100 * p->judgement.error_rate, 100 * p->judgement.locked_distance);
+    if (p->verdict < KL_UNJUDGED && p->judgement.error_rate > 0)
+        add_consolation(h);
+}
+
+kl_status kl_harden(const kl_netlist *original, const uint8_t *earlier_key,
+                    const kl_harden_options *options, const kl_budget *budget,
+                    kl_hardening *hardening, kl_error *err)
+{
+    if (original->keys.count && !earlier_key)
+        return kl_fail_at(err, original->path, 0,
+                          "is locked already; give the key to its %zu key inputs",
+                          original->keys.count);
+    const double left = kl_budget_left(budget);
+    KL_AUTO(search_free)
+    search s = {.original = original,
+                .earlier_key = earlier_key,
+                .options = *options,
+                .budget = budget,
+                .start = kl_now(),
+                .seconds = isfinite(left) ? left : KL_HARDEN_SECONDS,
+                .least_seconds = LEAST_SECONDS + (double)original->order.count / GATES_PER_SECOND};
+    KL_TRY(run_search(&s, err));
+    s.last = true;
+    KL_TRY(audit_entry(&s, &s.entries[0], seconds_until(&s, 1), &hardening->audit, err));
+    for (size_t i = 0; i < s.count; i++)
+        if (!KL_PUSH(&hardening->pool, hardening->tried, s.entries[i].protection))
+            return kl_no_memory(err);
+    KL_SWAP(hardening->locked, s.entries[0].locked);
+    hardening->seconds = kl_now() - s.start;
+    summarise(hardening, options->limits.area);
+    return KL_OK;
+}
+
+void kl_hardening_free(kl_hardening *hardening)
+{
+    kl_audit_free(&hardening->audit);
+    kl_locked_free(&hardening->locked);
+    kl_pool_free(&hardening->pool);
+    *hardening = (kl_hardening){0};
+}

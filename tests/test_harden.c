@@ -1,0 +1,93 @@
+#include <string.h>
+
+#include "advise/recipes.h"
+#include "formats/formats.h"
+#include "netlist/area.h"
+#include "netlist/graph.h"
+#include "support/check.h"
+#include "support/specimens.h"
+
+/* The compounds' overheads are put together from their stages', so they are measured again here. */
+TEST(recipes_fill_the_area_and_keep_within_both_limits)
+{
+    const kl_overhead_limits limits = {.area = 0.4, .limit_depth = true, .depth = 0.5};
+    KL_SCRATCH(scratch);
+    KL_NETLIST(original);
+    specimen_build(SPECIMEN_MULTIPLIER, 24, &original);
+    const size_t recipes[] = {0, 3, KL_RECIPE_COUNT - 1};
+    for (size_t i = 0; i < KL_COUNT(recipes); i++) {
+        KL_LOCKED(locked);
+        kl_random random = kl_random_seeded(i);
+        const kl_budget budget = kl_budget_of(120, 1);
+        assert_ok(kl_recipe_build(&kl_recipes[recipes[i]], &original, NULL, limits, &random,
+                                  &budget, &locked, &err));
+        assert_non_null(locked.key);
+        const double area = kl_netlist_area(&locked.netlist) / kl_netlist_area(&original) - 1,
+                     depth = (double)kl_netlist_depth(&locked.netlist, &scratch) /
+                                 kl_netlist_depth(&original, &scratch) -
+                             1;
+        assert_true(area > 0.3 && area <= limits.area && depth <= limits.depth);
+        assert_float_equal(locked.area_overhead, area, 1e-6);
+        assert_float_equal(locked.depth_overhead, depth, 1e-6);
+        assert_int_equal(locked.added_bits, locked.netlist.keys.count);
+        assert_int_equal(specimen_judge(&original, &locked.netlist, locked.key).equivalent, KL_YES);
+    }
+}
+
+static void write_counter(void)
+{
+    KL_NETLIST(original);
+    specimen_build(SPECIMEN_COUNTER, 16, &original);
+    assert_ok(kl_netlist_write(&original, NULL, scratch_path("in.v"), &err));
+}
+
+/* An 8-bit counter has 16 inputs, so that no lock can protect it. */
+TEST(where_nothing_resists_it_says_so_and_still_keeps_the_key_secret)
+{
+    write_counter();
+    const run_result r = run_shell("keylens harden in.v --max-overhead 100 -o out.v --time 4 "
+                                   "--threads 1 --seed 987654321 --report out.html --json");
+    assert_int_equal(r.code, 1);
+    const char *key = strtok(read_whole(scratch_path("out.v.key")), "\n");
+    const char *texts[] = {r.out, r.err, read_whole(scratch_path("out.v.evidence.json")),
+                           read_whole(scratch_path("out.html"))};
+    assert_true(strlen(key) >= 12);
+    for (size_t i = 0; i < KL_COUNT(texts); i++) {
+        assert_null(strstr(texts[i], key));
+        assert_null(strstr(texts[i], "987654321"));
+        assert_null(strstr(texts[i], "\"key\""));
+    }
+    const char *const fields[] = {"\"scheme\"",         "\"key_file\"", "\"key_bits\"",
+                                  "\"area_overhead\"",  "\"tried\"",    "\"audit\"",
+                                  "\"depth_overhead\"", "\"unsafe\"",   "Nothing that was tried"};
+    for (size_t i = 0; i < KL_COUNT(fields); i++) {
+        assert_contains(r.out, fields[i]);
+        assert_contains(texts[2], fields[i]);
+    }
+    assert_string_equal(run_shell("stat -c %%a out.v.key").out, "600\n");
+    assert_int_equal(run_shell("keylens verify out.v --oracle in.v --key @out.v.key").code, 0);
+    assert_contains(run_shell("keylens info out.v --json | tr -d ' '").out, "\"flip_flops\":8");
+}
+
+TEST(what_cannot_work_is_refused_and_leaves_no_file)
+{
+    write_counter();
+    run_result r = run_shell("keylens harden in.v --max-overhead 0.1 -o none.v");
+    assert_int_equal(r.code, 2);
+    assert_contains(r.err, "no lock fits into 0.1% more area");
+    r = run_shell("keylens harden in.v --max-overhead 50 -o none.v --evidence none.v.key");
+    assert_int_equal(r.code, 2);
+    r = run_shell("keylens harden in.v --max-overhead 50 -o none.v --evidence nowhere/e.json");
+    assert_true(r.code > 1);
+    assert_int_not_equal(run_shell("ls none.*").code, 0);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(recipes_fill_the_area_and_keep_within_both_limits),
+        cmocka_unit_test(where_nothing_resists_it_says_so_and_still_keeps_the_key_secret),
+        cmocka_unit_test(what_cannot_work_is_refused_and_leaves_no_file),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
