@@ -105,7 +105,8 @@ def visit(browser: Browser, page: Path) -> Any:
     browser.call("Page.navigate", url=url)
     while not any(event["method"] == "Page.loadEventFired" for event in browser.events):
         browser.receive()
-    seen = browser.call("Runtime.evaluate", expression=SURVEY, returnByValue=True)["result"]["value"]
+    survey = browser.call("Runtime.evaluate", expression=SURVEY, returnByValue=True)
+    seen = survey["result"]["value"]
     sent = [event for event in browser.events if event["method"] == "Network.requestWillBeSent"]
     urls = [event["params"]["request"]["url"] for event in sent]
     seen["requests"] = [other for other in urls if other != url]

@@ -61,9 +61,17 @@ TEST(a_browser_shows_names_as_text_and_loads_nothing)
 {
     assert_runs("cp hostile.v '<b>.v' && keylens audit '<b>.v' --oracle-key 1 --report hostile.html"
                 " && keylens audit camo.bench --oracle " ALU " --report camo.html --report-key");
+    write_scratch("plan.json",
+                  "{\"circuits\": [{\"file\": \"" ALU "\", \"name\": \"" HOSTILE "\"}],"
+                  "\"locks\": [\"xor\", \"sarlock\"], \"sizes\": [8, 999],"
+                  "\"attacks\": [\"sat\", \"random\"]}");
+    assert_runs("keylens study plan.json --report study.html && "
+                "keylens recommend " ALU " --time 0.5 --seed 7654321 --report locks.html");
     write_scratch("faulty.html", "<img src=absent.png><script>console.error(1)</script>");
     json_t *seen = json_loads(
-        assert_runs(BROWSE " --width 360 --dark faulty.html hostile.html camo.html"), 0, NULL);
+        assert_runs(BROWSE
+                    " --width 360 --dark faulty.html hostile.html study.html locks.html camo.html"),
+        0, NULL);
     json_t *faulty = json_array_get(seen, 0), *hostile = json_array_get(seen, 1);
     assert_true(count_in(faulty, "console") && count_in(faulty, "requests"));
     for (size_t i = 1; i < json_array_size(seen); i++)
@@ -75,6 +83,12 @@ TEST(a_browser_shows_names_as_text_and_loads_nothing)
     char *drawn = json_dumps(json_object_get(hostile, "drawn_text"), 0);
     assert_contains(drawn, "\"" HOSTILE "\"");
     free(drawn);
+    const char *study = text_in(json_array_get(seen, 2), "text"),
+               *locks = text_in(json_array_get(seen, 3), "text");
+    assert_contains(study, "\n" HOSTILE "\n");
+    assert_contains(study, "Why jobs were not done");
+    assert_contains(locks, "Overhead against security");
+    assert_lacks(locks, "7654321");
     json_decref(seen);
 }
 
@@ -161,6 +175,29 @@ TEST(corruption_is_as_worked_out_by_hand)
         assert_float_equal((float)wrong[i], expected[i], 0.02F);
         assert_float_equal((float)random[i], expected[i] / 2, 0.02F);
     }
+}
+
+TEST(corruption_is_averaged_over_keys_that_close_loops)
+{
+    assert_runs("printf 'INPUT(a)\\nINPUT(keyinput0)\\nOUTPUT(y)\\ny = MUX(keyinput0, a, y)\\n' "
+                "> loop.bench && keylens audit loop.bench --oracle-key 0 --report loop.html");
+    const char *figure = strstr(page("loop.html"), "Under random keys, ");
+    assert_non_null(figure);
+    assert_in_range(strtol(figure + strlen("Under random keys, "), NULL, 10), 30, 70);
+}
+
+TEST(an_interrupt_of_a_parent_budget_is_no_resistance)
+{
+    KL_NETLIST(locked);
+    assert_ok(kl_netlist_read(scratch_path("small.bench"), NULL, &locked, &err));
+    const atomic_bool stop = true;
+    kl_budget whole = kl_budget_of(60, 1);
+    whole.stop = &stop;
+    const kl_budget part = kl_budget_part(&whole, 30);
+    KL_TARGET(target, &locked, 1);
+    KL_AUDIT(audit);
+    assert_ok(kl_target_audit(&target, &(kl_audit_options){0}, &part, &audit, &err));
+    assert_true(audit.interrupted);
 }
 
 TEST(the_history_ends_at_each_trials_judgement)
@@ -267,6 +304,8 @@ int main(void)
         cmocka_unit_test(inputs_are_hashed_but_a_key_file_is_not),
         cmocka_unit_test(the_page_of_a_short_key_is_the_same_for_every_key),
         cmocka_unit_test(corruption_is_as_worked_out_by_hand),
+        cmocka_unit_test(corruption_is_averaged_over_keys_that_close_loops),
+        cmocka_unit_test(an_interrupt_of_a_parent_budget_is_no_resistance),
         cmocka_unit_test(the_history_ends_at_each_trials_judgement),
         cmocka_unit_test(there_is_a_page_with_no_oracle_a_command_or_an_interrupt),
         cmocka_unit_test(cones_are_drawn_through_loops_tables_and_sites),

@@ -215,7 +215,8 @@ kl_status kl_audit_run(const kl_problem *problem, kl_judge *judge, const kl_audi
         if (j->running)
             pthread_join(j->thread, NULL);
     audit->seconds = kl_now() - s.start;
-    audit->interrupted = budget->stop && *budget->stop;
+    for (const kl_budget *level = budget; level; level = level->parent)
+        audit->interrupted |= level->stop && *level->stop;
     return status == KL_OK ? kl_audit_conclude(audit, kl_session_bits(&s), judge != NULL, err)
                            : status;
 }

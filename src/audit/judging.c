@@ -45,7 +45,7 @@ static kl_status judge_candidate(kl_session *s, kl_job *j, const uint8_t *key, d
     kl_budget budget =
         kl_budget_of(s->options->goal == KL_UNTIL_PROVED ? seconds : 0, KL_MAX(s->free_cores, 1));
     if (!kl_budget_spent(s->budget))
-        budget.stop = s->budget->stop;
+        budget.parent = s->budget; /* for its interrupts: the deadline stays as set */
     const double found_at = kl_now();
     kl_judgement judgement;
     KL_TRY(kl_judge_circuit(s->judge, key ? s->problem->locked : &trial->result.circuit, key,

@@ -5,6 +5,9 @@
 #define NETWORK "gnn"
 #define NETWORK_SECONDS 3
 
+/* A round of the network cannot be cut short, and takes about that long on this many gates. */
+enum { MAX_NETWORK_GATES = 150 * 1000 };
+
 double kl_confidence_floor(size_t band)
 {
     static const double floors[KL_CONFIDENCE_BANDS] = {0.99, 0.9, 0.75, 0.6, 0};
@@ -38,9 +41,10 @@ static kl_status add_network(const kl_target *target, const kl_audit *audit, kl_
     const kl_trial *trial = audit->trials, *end = trial + audit->trial_count;
     while (trial < end && trial->attack != network)
         trial++;
-    if (trial < end && (trial->result.outcome != KL_TIMEOUT || audit->interrupted)) {
+    const bool may_run = !audit->interrupted && target->locked->order.count <= MAX_NETWORK_GATES;
+    if (trial < end && (trial->result.outcome != KL_TIMEOUT || !may_run)) {
         add_guesser(leaks, network, &trial->result);
-    } else if (!audit->interrupted) {
+    } else if (may_run) {
         const kl_problem problem = {
             .locked = target->locked, .model_path = audit->model_path, .seed = audit->seed};
         const kl_budget budget = kl_budget_of(NETWORK_SECONDS, audit->threads);

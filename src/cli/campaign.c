@@ -23,13 +23,6 @@ static void show_progress(void *context, const char *running, const kl_judgement
         cli_progress(args, "%.0f s: %s", seconds, running);
 }
 
-static kl_status write_key(const char *path, const uint8_t *key, size_t bits, kl_error *err)
-{
-    KL_AUTO(kl_output_discard) kl_output out = {0};
-    KL_TRY(kl_key_print(key, bits, path, &out, err));
-    return kl_output_commit(&out, err);
-}
-
 static kl_status write_circuit(cli_args *args, const char *path, const kl_netlist *locked,
                                const kl_audit *audit, kl_error *err)
 {
@@ -44,7 +37,7 @@ static kl_status write_files(cli_args *args, const kl_netlist *locked, const kl_
     const char *key_path = cli_text(args, "key-out"),
                *circuit_path = cli_text(args, "recovered-out");
     if (key_path && audit->key)
-        KL_TRY(write_key(key_path, audit->key, locked->keys.count, err));
+        KL_TRY(kl_key_write(audit->key, locked->keys.count, key_path, err));
     else if (key_path)
         cli_note(args, "no key was found, so %s is not written", key_path);
     if (circuit_path && audit->best)

@@ -16,21 +16,6 @@ void kl_put(kl_markup *m, const char *format, ...)
     va_end(arguments);
 }
 
-const char *kl_phrase(kl_markup *m, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    const size_t size = (size_t)vsnprintf(NULL, 0, format, arguments) + 1;
-    va_end(arguments);
-    char *text = KL_NEW(&m->pool, char, size);
-    if (!text)
-        return "";
-    va_start(arguments, format);
-    vsnprintf(text, size, format, arguments);
-    va_end(arguments);
-    return text;
-}
-
 static const char *entity_of(char c)
 {
     switch (c) {

@@ -19,7 +19,12 @@ void kl_markup_free(kl_markup *m);
 
 /* Neither escapes its arguments. */
 void kl_put(kl_markup *m, const char *format, ...) KL_PRINTF(2);
-const char *kl_phrase(kl_markup *m, const char *format, ...) KL_PRINTF(2);
+#define kl_phrase(m, ...) kl_or_empty(kl_pool_printf(&(m)->pool, __VA_ARGS__))
+
+static inline const char *kl_or_empty(const char *text)
+{
+    return text ? text : "";
+}
 
 /* Safe between tags and in a quoted attribute. */
 const char *kl_escape(kl_markup *m, const char *text);

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "formats/key.h"
 #include "report/audit/sections.h"
 
 static void write_key(kl_markup *m, const kl_findings *f)
@@ -12,11 +13,9 @@ static void write_key(kl_markup *m, const kl_findings *f)
     kl_page_section(m, "key", "The best key");
     kl_put(m,
            "<p>From <b>%s</b>, in the order in which the netlist declares its key inputs.</p>\n"
-           "<pre class=\"key\">",
-           f->audit->best_key->attack->name);
-    for (size_t bit = 0; bit < f->locked->keys.count; bit++)
-        putc('0' + f->audit->key[bit], m->stream);
-    kl_put(m, "</pre>\n");
+           "<pre class=\"key\">%s</pre>\n",
+           f->audit->best_key->attack->name,
+           kl_or_empty(kl_key_text(f->audit->key, f->locked->keys.count, &m->pool)));
 }
 
 static kl_status write_body(kl_markup *m, const void *context, kl_error *err)

@@ -59,14 +59,14 @@ json_t *kl_json_add_judgement(json_t *object, const kl_judgement *judgement)
                                                 "patterns", (json_int_t)judgement->patterns));
 }
 
-json_t *kl_json_add_key(json_t *object, const uint8_t *key, size_t key_bits)
+static json_t *add_key(json_t *object, const uint8_t *key, size_t key_bits)
 {
     KL_SCRATCH(scratch);
     const char *text = key ? kl_key_text(key, key_bits, &scratch) : NULL;
     return kl_json_add_fields(object, scratch.failed ? NULL : json_pack("{ss?}", "key", text));
 }
 
-json_t *kl_json_add_trial(json_t *object, const kl_trial *trial, size_t key_bits)
+static json_t *add_trial(json_t *object, const kl_trial *trial, size_t key_bits)
 {
     const kl_attack_result *result = &trial->result;
     json_t *undecided = json_array();
@@ -79,7 +79,7 @@ json_t *kl_json_add_trial(json_t *object, const kl_trial *trial, size_t key_bits
                           (json_int_t)result->queries, "iterations", (json_int_t)result->iterations,
                           "undecided_bits", undecided, "keyless", trial->circuit_is_best, "note",
                           kl_json_text(*result->note ? result->note : NULL)));
-    object = kl_json_add_key(object, result->has_key ? result->key : NULL, key_bits);
+    object = add_key(object, result->has_key ? result->key : NULL, key_bits);
     return kl_json_add_judgement(object, trial->judged ? &trial->judgement : NULL);
 }
 
@@ -98,12 +98,11 @@ json_t *kl_json_audit(const kl_netlist *locked, const kl_audit *audit)
     const size_t bits = locked->keys.count;
     json_t *attacks = json_array();
     for (size_t i = 0; i < audit->trial_count; i++)
-        attacks =
-            kl_json_append(attacks, kl_json_add_trial(json_object(), &audit->trials[i], bits));
+        attacks = kl_json_append(attacks, add_trial(json_object(), &audit->trials[i], bits));
     json_t *object = json_pack("{ssss?sosf}", "verdict", kl_verdict_name(audit->verdict),
                                "paper_label", kl_paper_label(audit->paper_verdict), "reason",
                                kl_json_text(audit->reason), "seconds", audit->seconds);
-    object = kl_json_add_key(object, audit->key, bits);
+    object = add_key(object, audit->key, bits);
     object = kl_json_add_judgement(object, kl_audit_judgement(audit));
     object = kl_json_add_fields(object, json_pack("{so}", "attacks", attacks));
     return kl_json_add_netlist(object, locked);
@@ -111,6 +110,6 @@ json_t *kl_json_audit(const kl_netlist *locked, const kl_audit *audit)
 
 json_t *kl_json_attack(const kl_netlist *locked, const kl_audit *audit)
 {
-    json_t *object = kl_json_add_trial(json_object(), &audit->trials[0], locked->keys.count);
+    json_t *object = add_trial(json_object(), &audit->trials[0], locked->keys.count);
     return kl_json_add_netlist(object, locked);
 }

@@ -23,8 +23,6 @@ json_t *kl_json_append(json_t *array, json_t *item);
 json_t *kl_json_add_fields(json_t *object, json_t *fields);
 
 json_t *kl_json_add_judgement(json_t *object, const kl_judgement *judgement);
-json_t *kl_json_add_key(json_t *object, const uint8_t *key, size_t key_bits);
-json_t *kl_json_add_trial(json_t *object, const kl_trial *trial, size_t key_bits);
 
 /* Adds `key_inputs` and `flip_flops`. */
 json_t *kl_json_add_netlist(json_t *object, const kl_netlist *netlist);

@@ -28,11 +28,6 @@ static const char *digest_of(const char *path, kl_pool *pool)
 
 kl_status kl_page_prepare(kl_page *page, kl_pool *pool, kl_error *err)
 {
-    /* Opening and closing a pipe would send its reader away. */
-    struct stat facts;
-    KL_AUTO(kl_output_discard) kl_output trial = {0};
-    if (stat(page->path, &facts) != 0 || !S_ISFIFO(facts.st_mode))
-        KL_TRY(kl_output_open(&trial, page->path, KL_MODE_SECRET, err));
     page->digests = KL_NEW(pool, const char *, page->inputs.count);
     for (size_t i = 0; page->digests && i < page->inputs.count; i++)
         page->digests[i] = digest_of(page->inputs.at[i], pool);

@@ -14,7 +14,7 @@ typedef struct {
     const char **digests; /* set by kl_page_prepare */
 } kl_page;
 
-/* Call before the job: refuses a path that cannot be written, and hashes the inputs into `pool`. */
+/* Call before the job: hashes the inputs into `pool`. */
 kl_status kl_page_prepare(kl_page *page, kl_pool *pool, kl_error *err);
 
 typedef struct {

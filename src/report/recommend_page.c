@@ -146,7 +146,7 @@ static const char *answer_of(kl_markup *m, const kl_recommendation *r)
 {
     const kl_advice *best = r->ranking.at;
     if (!best->measured)
-        return "An estimate";
+        return isnan(best->holds) ? "Nothing was measured" : "An estimate";
     return best->verdict == KL_RESISTED ? kl_phrase(m, "Use %s", name_of(m, best)) : "None held";
 }
 

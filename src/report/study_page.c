@@ -3,7 +3,9 @@
 #include <math.h>
 #include <string.h>
 
-enum { MAX_ROWS = 200 };
+#include "report/study_rows.h"
+
+enum { MAX_ROWS = 200, MAX_CAUSES = 20 };
 
 typedef struct {
     size_t of[KL_VERDICT_COUNT];
@@ -64,7 +66,7 @@ static void count_case(table *t, row *r, const kl_case *c)
     for (const kl_run *run = c->runs; run < c->runs + c->run_count; run++) {
         cell *own = &r->cells[number_of(&t->attacks, run->attack)];
         own->of[run->verdict]++;
-        own->unfinished += run->status > KL_JOB_REFUSED;
+        own->unfinished += run->status != KL_JOB_DONE;
         own->log_seconds += run->verdict == KL_UNSAFE ? log(fmax(run->seconds, 1e-4)) : 0;
     }
 }
@@ -112,7 +114,7 @@ static void write_cell(kl_markup *m, const cell *c, bool timed)
     if (timed && unsafe)
         kl_put(m, "<small>%s</small>", kl_page_seconds(m, exp(c->log_seconds / (double)unsafe)));
     if (c->unfinished)
-        kl_put(m, "<small>%zu unfinished</small>", c->unfinished);
+        kl_put(m, "<small>%zu not done</small>", c->unfinished);
     kl_put(m, "</td>");
 }
 
@@ -152,12 +154,10 @@ static kl_status write_table(kl_markup *m, const kl_results *results, const char
 static void write_summary(kl_markup *m, const kl_results *results)
 {
     cell all = {0};
-    size_t jobs[KL_JOB_STATUS_COUNT] = {0};
-    for (const kl_case *c = results->cases.at; c < results->cases.at + results->cases.count; c++) {
-        all.of[c->verdict]++;
-        for (size_t i = 0; i < c->run_count; i++)
-            jobs[c->runs[i].status]++;
-    }
+    const kl_study_tally tally = kl_study_tally_of(results);
+    const size_t *jobs = tally.by_status;
+    for (size_t i = 0; i < results->cases.count; i++)
+        all.of[results->cases.at[i].verdict]++;
     kl_page_banner(m, KL_UNJUDGED, kl_page_things(m, results->cases.count, "case"),
                    "A case is one circuit under one lock, size and seed. Its verdict is the worst "
                    "over its attacks.");
@@ -172,6 +172,34 @@ static void write_summary(kl_markup *m, const kl_results *results)
                    kl_job_status_name(status));
     kl_put(m, ". Resisting these attacks for this long is no proof of safety, and a job that did "
               "not finish never counts as a lock that held.</p>\n");
+}
+
+/* One job for each distinct cause. */
+static kl_status write_failures(kl_markup *m, const kl_results *results, kl_error *err)
+{
+    KL_AUTO(kl_names_free) kl_names causes = {0};
+    for (const kl_case *c = results->cases.at; c < results->cases.at + results->cases.count; c++)
+        for (const kl_run *run = c->runs; run < c->runs + c->run_count; run++) {
+            const size_t known = causes.texts.count;
+            if (run->status == KL_JOB_DONE || !run->note || known == MAX_CAUSES)
+                continue;
+            const uint32_t cause = number_of(&causes, run->note);
+            if (cause == KL_NONE)
+                return kl_no_memory(err);
+            if (!known) {
+                kl_page_section(m, "failures", "Why jobs were not done");
+                kl_page_table(m, "First such job|Status|Cause");
+            }
+            if (cause == known)
+                kl_put(m, "<tr><td>%s, %s, %s</td><td>%s</td><td>%s</td></tr>\n", by_circuit(m, c),
+                       by_size(m, c), kl_escape(m, run->attack), kl_job_status_name(run->status),
+                       kl_escape(m, run->note));
+        }
+    if (causes.texts.count)
+        kl_page_table_end(m);
+    if (causes.texts.count == MAX_CAUSES)
+        kl_put(m, "<p class=\"aside\"><code>--export</code> writes any further causes.</p>\n");
+    return KL_OK;
 }
 
 static kl_status write_body(kl_markup *m, const void *context, kl_error *err)
@@ -190,7 +218,8 @@ static kl_status write_body(kl_markup *m, const void *context, kl_error *err)
     kl_page_section(m, "sizes", "By size");
     KL_TRY(write_table(m, results, "Lock and size", by_size, err));
     kl_page_section(m, "circuits", "By circuit");
-    return write_table(m, results, "Circuit", by_circuit, err);
+    KL_TRY(write_table(m, results, "Circuit", by_circuit, err));
+    return write_failures(m, results, err);
 }
 
 kl_status kl_study_page_write(const kl_page *page, const kl_results *results,
