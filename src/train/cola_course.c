@@ -17,6 +17,7 @@ typedef struct {
     kl_cola_crew crew;
     kl_cola_samples lessons[2]; /* of originals, and of locked netlists */
     kl_cola_samples checks, batch;
+    bool checks_are_lessons;
 } state;
 
 void kl_cola_multiply(const kl_exhibit *exhibit, size_t layouts, size_t copies, kl_random *random,
@@ -84,7 +85,9 @@ static void count_answers(const state *s, const kl_exhibit *exhibit, const float
 
 static kl_status validate(void *context, kl_train_report *report, kl_error *err)
 {
-    static const char *const tasks[KL_COLA_LOSSES] = {"candidate holds", "label", "own lock holds"};
+    static const char *const tasks[2][KL_COLA_LOSSES] = {
+        {"candidate holds", "label", "own lock holds"},
+        {"trained on: candidate holds", "trained on: label", "trained on: own lock holds"}};
     const state *s = context;
     const size_t classes = s->model->classes.count;
     KL_SCRATCH(pool);
@@ -108,7 +111,7 @@ static kl_status validate(void *context, kl_train_report *report, kl_error *err)
             most = KL_MAX(most, t.truths[c]);
         if (t.all || i == KL_LOSS_ESTIMATES)
             report->scores[report->score_count++] =
-                (kl_score){.task = tasks[i],
+                (kl_score){.task = tasks[s->checks_are_lessons][i],
                            .loss = losses[i] / (double)s->checks.count,
                            .accuracy = (double)t.right / (double)KL_MAX(t.all, 1),
                            .baseline = (double)most / (double)KL_MAX(t.all, 1),
@@ -170,7 +173,8 @@ kl_status kl_cola_fit(const kl_cola_course *course, kl_cola_samples lessons, kl_
         fit_standardisation(model, lessons);
 
     KL_SCRATCH(pool);
-    KL_AUTO(state_free) state s = {.course = course, .model = model};
+    KL_AUTO(state_free)
+    state s = {.course = course, .model = model, .checks_are_lessons = checks.at == lessons.at};
     s.batch.count = (size_t)setting(&s, KL_COLA_BATCH);
     s.batch.at = KL_NEW(&pool, kl_cola_sample, s.batch.count);
     for (size_t i = 0; i < lessons.count; i++)
@@ -210,6 +214,8 @@ kl_status kl_cola_fit_exhibits(const kl_cola_course *course, const bool *chosen,
     uint32_t *part_of = KL_NEW(&pool, uint32_t, all.count), last = 0;
     if (pool.failed)
         return kl_no_memory(err);
+    if (course->training->settings[KL_COLA_PATIENCE] == 0)
+        return kl_cola_fit(course, all, all, model, report, err);
     KL_TRY(kl_deal_whole_groups(families.at, all.count, HELD_BACK_PARTS, course->training->seed,
                                 part_of, err));
     for (size_t i = 0; i < all.count; i++)

@@ -62,7 +62,7 @@ kl_status kl_cola_fit(const kl_cola_course *course, kl_cola_samples lessons, kl_
                       kl_cola *model, kl_train_report *report, kl_error *err);
 
 /* The same on all copies of the exhibits that `chosen` marks, of whose families an eighth is held
- * back for the checks. */
+ * back for the checks. With a `patience` of 0 none is, and the checks are lessons. */
 kl_status kl_cola_fit_exhibits(const kl_cola_course *course, const bool *chosen, kl_cola *model,
                                kl_train_report *report, kl_error *err);
 

@@ -20,7 +20,7 @@ static const kl_setting settings[] = {
     [KL_COLA_DECAY] = {"decay", 0.1, 0, 10, false, "weight decay"},
     [KL_COLA_BATCH] = {"batch", 32, 2, 4096, true, "samples in a batch"},
     [KL_COLA_PATIENCE] = {"patience", 5, 0, 1000, true,
-                          "stop after so many validations that are no better; 0 never to"},
+                          "stop after so many checks that are no better; 0 holds no family back"},
     [KL_COLA_FOLDS] = {"folds", 5, 2, 1000, true, "trainings for --protocol family"},
     [KL_COLA_ABLATION] = {"ablation", 0, 0, 1, true,
                           "1 repeats --protocol paper with less augmentation, and with none"},

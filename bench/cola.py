@@ -1,0 +1,84 @@
+"""CoLA's speed, then its accuracy on the study of scripts/label. `speed` or `accuracy` picks one."""
+
+import statistics
+import sys
+import tempfile
+from pathlib import Path
+from typing import Any
+
+from common import BUILD, DATA, Word, keylens, require_shared, run
+
+CIRCUIT = DATA / "original/host15/c7552.bench"
+LABELS = BUILD / "labels/labels.db"
+# The settings of scripts/train-cola, with the exams that each estimator sits.
+ESTIMATORS = {
+    "cola": "--protocol paper --protocol family --protocol lock --set ablation=1",
+    "features": "--set pictures=0 --steps 400 --protocol family",
+}
+TARGETS = {("paper", "label"): " (target 97.3%)", ("lock", "label"): " (the paper has 80%)"}
+
+
+def speed() -> None:
+    for prefix in [[], ["DNNL_MAX_CPU_ISA=AVX2"]]:
+        runs = [run("env", *prefix, BUILD / "bench_cola", CIRCUIT).json for _ in range(3)]
+        fp32, int8 = (min(times[name] for times in runs) for name in ["fp32", "int8"])
+        print(
+            f"one picture{' under AVX2' if prefix else ''}: fp32 {fp32 * 1e3:.3f} ms, "
+            f"int8 {int8 * 1e3:.3f} ms: {fp32 / int8:.1f}x (target 2x)"
+        )
+    for options in ["--model cola", "--model cola --fp32", "--model features"]:
+        answers = [keylens("recommend", CIRCUIT, "--estimate", *options.split()) for _ in range(31)]
+        assert all(answer.json["ranking"] for answer in answers)
+        median = statistics.median(answer.seconds for answer in answers)
+        print(f"c7552 from file to answer, {options}: {median * 1e3:.1f} ms (target 30)")
+
+
+def print_confusion(exam: Any) -> None:
+    rows, names = exam["confusion"], exam["classes"]
+    shown = [i for i in range(len(names)) if any(rows[i]) or any(row[i] for row in rows)]
+    print(f"{'':16}" + "".join(f"{names[i]:>13}" for i in shown))
+    for truth in shown:
+        print(f"{names[truth]:>16}" + "".join(f"{rows[truth][i]:13}" for i in shown))
+
+
+def print_report(report: Any) -> None:
+    for exam in report["exams"]:
+        if not exam["cases"]:
+            continue
+        task = exam["left_out"] or exam["task"]
+        print(
+            f"{exam['protocol']}, {task}: {exam['accuracy']:.1%} of {exam['cases']}"
+            f"{TARGETS.get((exam['protocol'], task), '')}, "
+            f"balanced {exam['balanced_accuracy']:.1%}; majority {exam['baseline']:.1%}"
+        )
+        print_confusion(exam)
+    for score in report["validation"]:
+        if score["task"].startswith("unseen"):
+            print(
+                f"{score['task']}: {score['accuracy']:.1%} of {score['samples']} within 0.05 "
+                f"(target 90%), mean excess {score['loss']:.3f}; "
+                f"{score['baseline_rule']} {score['baseline']:.1%}"
+            )
+
+
+def accuracy() -> None:
+    if not LABELS.exists():
+        print("accuracy: skipped, since scripts/label has not run")
+        return
+    with tempfile.TemporaryDirectory() as folder:
+        for name, options in ESTIMATORS.items():
+            words: list[Word] = ["--set", "largest=25", *options.split(), "-o", Path(folder, name)]
+            training = keylens("train", "cola", LABELS, *words)
+            print(f"\n{name}, after {training.cpu_seconds:.0f} core-seconds:")
+            print_report(training.json)
+
+
+def main() -> None:
+    require_shared()
+    for part in [speed, accuracy]:
+        if part.__name__ in sys.argv[1:] or len(sys.argv) == 1:
+            part()
+
+
+if __name__ == "__main__":
+    main()
