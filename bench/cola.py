@@ -1,4 +1,4 @@
-"""CoLA's speed, then its accuracy on the study of scripts/label. `speed` or `accuracy` picks one."""
+"""CoLA's speed, and its accuracy on scripts/label's study. `speed` or `accuracy` picks one."""
 
 import statistics
 import sys
@@ -19,11 +19,12 @@ TARGETS = {("paper", "label"): " (target 97.3%)", ("lock", "label"): " (the pape
 
 
 def speed() -> None:
-    for prefix in [[], ["DNNL_MAX_CPU_ISA=AVX2"]]:
-        runs = [run("env", *prefix, BUILD / "bench_cola", CIRCUIT).json for _ in range(3)]
+    for isa in ["ALL", "AVX2"]:
+        command: list[Word] = ["env", f"DNNL_MAX_CPU_ISA={isa}", BUILD / "bench_cola", CIRCUIT]
+        runs = [run(*command).json for _ in range(3)]
         fp32, int8 = (min(times[name] for times in runs) for name in ["fp32", "int8"])
         print(
-            f"one picture{' under AVX2' if prefix else ''}: fp32 {fp32 * 1e3:.3f} ms, "
+            f"one picture, instructions {isa}: fp32 {fp32 * 1e3:.3f} ms, "
             f"int8 {int8 * 1e3:.3f} ms: {fp32 / int8:.1f}x (target 2x)"
         )
     for options in ["--model cola", "--model cola --fp32", "--model features"]:

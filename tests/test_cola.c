@@ -30,7 +30,8 @@ static void record(const kl_database *database, const kl_netlist *original, kl_c
     c.key_bits = refused ? NAN : 8;
     c.area_overhead = refused ? NAN : strcmp(c.lock, "xor") == 0 ? 0.05 : 0.4;
     kl_packed packed[2] = {{0}};
-    specimen_lock(original, NULL, "xor", (kl_lock_params){.bits = lut && wide ? 48 : 2}, 1, &locked);
+    specimen_lock(original, NULL, "xor", (kl_lock_params){.bits = lut && wide ? 48 : 2}, 1,
+                  &locked);
     assert_ok(kl_netlist_pack(original, &pool, &packed[0], &err));
     if (!refused)
         assert_ok(kl_netlist_pack(&locked.netlist, &pool, &packed[1], &err));

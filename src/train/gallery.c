@@ -19,6 +19,8 @@ typedef struct {
 /* Steps to the next circuit, from {0}; false after the last. */
 static bool next_circuit(const kl_results *results, case_range *range)
 {
+    if (!results->cases.at)
+        return false;
     const kl_case *end = results->cases.at + results->cases.count;
     range->first = range->end = range->end ? range->end : results->cases.at;
     while (range->end < end && strcmp(range->end->circuit, range->first->circuit) == 0)
