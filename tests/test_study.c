@@ -125,6 +125,25 @@ TEST(a_time_out_resists_only_that_attack_and_a_misfit_is_refused)
         "refused None 60.0 1\ndone timeout 0.2 0\n");
 }
 
+TEST(guesses_alone_give_no_verdict)
+{
+    write_scratch("guess.json", "{\"circuits\": \"adder.bench\", \"locks\": \"xor\", \"sizes\": "
+                                "30, \"attacks\": \"random\"}");
+    assert_contains(assert_runs("keylens study guess.json"), "1 unjudged\nattacks: random 60 s");
+}
+
+TEST(a_faulty_circuit_is_named_and_runs_once_it_is_mended)
+{
+    write_scratch(
+        "typo.json",
+        "{\"circuits\": \"typo.bench\", \"locks\": \"xor\", \"sizes\": 4, \"attacks\": \"sat\"}");
+    const run_result result =
+        run_shell("{ echo 'a = ADN(b)'; cat adder.bench; } >typo.bench; keylens study typo.json");
+    assert_int_equal(result.code, 2);
+    assert_contains(result.err, "typo.bench:1: ");
+    assert_contains(assert_runs("cp adder.bench typo.bench; keylens study typo.json"), "1 done");
+}
+
 TEST(files_that_come_locked_are_studied_as_they_are)
 {
     write_scratch(
@@ -139,7 +158,7 @@ TEST(files_that_come_locked_are_studied_as_they_are)
                         "xor given-5 5 unsafe\nxor given-7 7 unsafe\n");
     const run_result changed = run_shell("cp given-5.v given-7.v; keylens study given.json");
     assert_int_equal(changed.code, 2);
-    assert_contains(changed.err, "given-7.v: is not the file that given.db was made from");
+    assert_contains(changed.err, "given-7.v: is not the file that given.db was");
 }
 
 TEST(names_stay_text_in_a_spreadsheet)
@@ -265,6 +284,8 @@ int main(void)
         cmocka_unit_test(a_job_that_dies_is_never_a_lock_that_held),
         cmocka_unit_test(a_job_in_hand_stays_pending_and_keeps_a_second_writer_out),
         cmocka_unit_test(a_time_out_resists_only_that_attack_and_a_misfit_is_refused),
+        cmocka_unit_test(guesses_alone_give_no_verdict),
+        cmocka_unit_test(a_faulty_circuit_is_named_and_runs_once_it_is_mended),
         cmocka_unit_test(files_that_come_locked_are_studied_as_they_are),
         cmocka_unit_test(names_stay_text_in_a_spreadsheet),
         cmocka_unit_test(a_bad_plan_names_its_line_and_cause),

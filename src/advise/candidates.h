@@ -2,7 +2,6 @@
 #ifndef KL_ADVISE_CANDIDATES_H
 #define KL_ADVISE_CANDIDATES_H
 
-#include "audit/audit.h"
 #include "locks/lock.h"
 
 #define KL_DEFAULT_ALPHA 0.5
@@ -12,9 +11,6 @@
     {                       \
         5, 10, 25           \
     }
-
-/* The key correctness value: 1 less the lowest error rate, or 0 where nothing was recovered. */
-double kl_audit_kcv(const kl_audit *audit);
 
 /* CoLA's score, of which less is better. */
 static inline double kl_lsl(double alpha, double area_overhead, double kcv)

@@ -10,6 +10,7 @@
 #define FIRST_ROUND_SHARE 0.4  /* of the time, and more if the audits would be too short */
 #define SECOND_ROUND_SHARE 0.5 /* of what is left; the leaders get the rest */
 #define GATES_PER_SECOND 10000 /* a shorter audit would end before its searches were under way */
+#define PROOF_SHARE 0.2        /* of what is left, at most, to lock one entrant */
 #define LEAST_SECONDS 0.5
 
 /* Its workers share the entrants, under `mutex`. */
@@ -70,7 +71,8 @@ static kl_status lock_entrant(heat *h, kl_entrant *e, kl_error *err)
 {
     const kl_contest *c = h->contest;
     kl_random random = c->options->seeded ? kl_random_seeded(c->options->seed) : kl_random_system();
-    kl_budget budget = *h->budget;
+    kl_budget budget =
+        kl_budget_part(h->budget, fmax(h->least_seconds, PROOF_SHARE * kl_budget_left(h->budget)));
     budget.threads = 1;
     const kl_status status =
         kl_lock_run(e->lock, c->original, c->earlier_key, &(kl_lock_params){.scale = e->scale},
@@ -88,7 +90,7 @@ static kl_status lock_entrant(heat *h, kl_entrant *e, kl_error *err)
         kl_locked_free(&e->locked);
     }
     pthread_mutex_unlock(&h->mutex);
-    return status == KL_BAD_INPUT || kl_budget_spent(h->budget) ? KL_OK : status;
+    return status == KL_BAD_INPUT || kl_budget_spent(&budget) ? KL_OK : status;
 }
 
 /* What any audit has recovered stays recovered. One that could not judge undoes nothing. */

@@ -5,6 +5,7 @@
 #include "advise/candidates.h"
 #include "advise/estimate.h"
 #include "base/options.h"
+#include "judge/verdict.h"
 #include "locks/run.h"
 
 #define KL_RECOMMEND_SECONDS 60

@@ -71,6 +71,16 @@ static inline const kl_judgement *kl_audit_judgement(const kl_audit *audit)
     return audit->best && audit->best->judged ? &audit->best->judgement : NULL;
 }
 
+/* The key correctness value: 1 less the lowest error rate, or 0 where nothing was recovered. */
+static inline double kl_audit_kcv(const kl_audit *audit)
+{
+    double kcv = 0;
+    for (size_t i = 0; i < audit->trial_count; i++)
+        if (audit->trials[i].judged)
+            kcv = KL_MAX(kcv, 1 - audit->trials[i].judgement.error_rate);
+    return kcv;
+}
+
 /* Builds the best circuit, which must exist, in an empty netlist: the locked one simplified under
  * the key, or one that was recovered with no key. */
 kl_status kl_audit_circuit(const kl_netlist *locked, const kl_audit *audit, kl_netlist *circuit,

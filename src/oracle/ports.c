@@ -261,3 +261,14 @@ kl_status kl_ports_align(const kl_netlist *locked, const kl_netlist *original, k
     KL_TRY(match == KL_MATCH_NAME ? pair_by_name(&p, err) : pair_by_position(&p, err));
     return build_aligned(&p, aligned, err);
 }
+
+const char *kl_port_match_name(size_t index)
+{
+    return (const char *[]){"name", "position", NULL}[index];
+}
+
+kl_port_match kl_port_match_named(const char *name)
+{
+    return name && strcmp(name, kl_port_match_name(KL_MATCH_POSITION)) == 0 ? KL_MATCH_POSITION
+                                                                            : KL_MATCH_NAME;
+}

@@ -5,6 +5,12 @@
 
 typedef enum { KL_MATCH_NAME, KL_MATCH_POSITION } kl_port_match;
 
+/* NULL past the last. */
+const char *kl_port_match_name(size_t index);
+
+/* By name where `name` is NULL. */
+kl_port_match kl_port_match_named(const char *name);
+
 /* Builds what `original` computes, with its ports in the order of `locked`'s.
  *
  * By name, a locked output may have gained `$enc`. Either file may have extra inputs that no

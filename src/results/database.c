@@ -4,14 +4,19 @@
 #include <fcntl.h>
 #include <math.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
-enum { APPLICATION_ID = 0x4b4c5354 /* KLST */, FORMAT_VERSION = 1, PATIENCE_MILLISECONDS = 60000 };
+#define APPLICATION_ID 0x4b4c5354 /* KLST */
+#define FORMAT_VERSION 1
+#define PATIENCE_MILLISECONDS 60000
+#define SPELL(value) #value
+#define PRAGMA(name, value) "PRAGMA " #name " = " SPELL(value) ";"
+#define STAMP PRAGMA(application_id, APPLICATION_ID) PRAGMA(user_version, FORMAT_VERSION)
 
 /* A netlist is BENCH text, `bytes` long, packed by zlib. No key is stored. */
 static const char schema[] =
-    "BEGIN; PRAGMA application_id = 1263293268; PRAGMA user_version = 1;"
-    "CREATE TABLE circuits (circuit TEXT PRIMARY KEY, family TEXT NOT NULL,"
+    "BEGIN;" STAMP "CREATE TABLE circuits (circuit TEXT PRIMARY KEY, family TEXT NOT NULL,"
     " checksum INTEGER NOT NULL, bytes INTEGER, netlist BLOB);"
     "CREATE TABLE cases (circuit TEXT NOT NULL, lock TEXT NOT NULL, size TEXT NOT NULL,"
     " seed TEXT NOT NULL, scheme TEXT NOT NULL, checksum INTEGER NOT NULL, key_bits INTEGER,"
@@ -39,7 +44,11 @@ static kl_status check(const kl_database *database, int code, kl_error *err)
     if (code == SQLITE_NOTADB || code == SQLITE_CORRUPT || code == SQLITE_ERROR)
         return kl_fail_at(err, database->path, 0, "holds no readable study results (%s)",
                           sqlite3_errmsg(database->sqlite));
-    return kl_fail(err, KL_UNAVAILABLE, "%s: %s", database->path, sqlite3_errstr(code));
+    const int cause = code == SQLITE_IOERR || code == SQLITE_CANTOPEN
+                          ? sqlite3_system_errno(database->sqlite)
+                          : 0;
+    return kl_fail(err, KL_UNAVAILABLE, "%s: %s%s%s", database->path, sqlite3_errstr(code),
+                   cause ? ": " : "", cause ? strerror(cause) : "");
 }
 
 static kl_status check_format(const kl_database *database, bool may_create, kl_error *err)
@@ -97,7 +106,12 @@ kl_status kl_database_open_to_write(kl_database *database, const char *path, kl_
     if (fcntl(fileno(database->claim), F_OFD_SETLK, &first_byte) != 0 && errno == EAGAIN)
         return kl_fail(err, KL_UNAVAILABLE,
                        "%s: another study is writing to it; use --shard to share the work", path);
-    return attach(database, true, err);
+    const kl_status status = attach(database, true, err);
+    struct stat facts;
+    if (status != KL_OK && fstat(fileno(database->claim), &facts) == 0 && S_ISREG(facts.st_mode) &&
+        !facts.st_size)
+        unlink(path);
+    return status;
 }
 
 void kl_database_close(kl_database *database)

@@ -20,6 +20,10 @@ kl_status kl_record_circuit(const kl_database *database, const kl_case *c, uint3
 {
     const kl_bound values[] = {{.text = c->circuit}, {.text = c->family}, KL_BIND_NUMBER(checksum)};
     KL_TRY(kl_database_run(database,
+                           "DELETE FROM runs WHERE circuit = ?1 AND status = 'refused' AND "
+                           "?3 != (SELECT checksum FROM circuits WHERE circuit = ?1)",
+                           values, err));
+    KL_TRY(kl_database_run(database,
                            "INSERT INTO circuits VALUES (?1, ?2, ?3, NULL, NULL) ON CONFLICT DO "
                            "UPDATE SET family = ?2, checksum = iif(netlist IS NULL, ?3, checksum)",
                            values, err));
@@ -37,13 +41,17 @@ kl_status kl_recorded_case(const kl_database *database, const kl_case *c, uint32
     kl_bound values[4];
     kl_bind_case(c, seed, values);
     KL_QUERY(query);
-    KL_TRY(kl_query_start(&query, database,
-                          "SELECT checksum FROM cases WHERE (" KL_CASE_KEY ") = (?, ?, ?, ?) AND "
-                          "bytes IS NOT NULL",
-                          values, err));
-    *locked = query.has_row;
-    *changed = *locked && kl_query_number(&query, 0) != checksum;
-    return KL_OK;
+    KL_TRY(kl_query_start(
+        &query, database,
+        "SELECT checksum, bytes FROM cases WHERE (" KL_CASE_KEY ") = (?, ?, ?, ?)", values, err));
+    const bool differs = query.has_row && kl_query_number(&query, 0) != checksum;
+    *locked = query.has_row && kl_query_number(&query, 1) > 0;
+    *changed = *locked && differs;
+    return differs && !*locked
+               ? kl_database_run(database,
+                                 "DELETE FROM runs WHERE (" KL_CASE_KEY ") = (?, ?, ?, ?)", values,
+                                 err)
+               : KL_OK;
 }
 
 static kl_bound bytes_of(const kl_packed *packed)

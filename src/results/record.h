@@ -7,6 +7,8 @@
 /* The row of a job that has no result. */
 kl_run kl_run_unfinished(const kl_run *planned, kl_job_status status, const char *note);
 
+/* These two forget what was refused of a file that has been mended since. */
+
 /* Enters the case's circuit. `*changed` is set where the one on record came from other bytes. */
 kl_status kl_record_circuit(const kl_database *database, const kl_case *c, uint32_t checksum,
                             bool *changed, kl_error *err);

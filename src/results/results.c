@@ -96,22 +96,25 @@ static kl_run next_run(row_reader *row)
     return run;
 }
 
-/* An attack that does not apply says nothing. Any other that gave no verdict might have won. */
+/* An attack that does not apply says nothing. Any other that gave no verdict might have won. To
+ * have resisted guesses alone, made without the oracle, is no verdict either. */
 static void conclude_case(kl_case *c)
 {
-    bool judged = false;
+    bool searched = false;
     c->verdict = c->paper_verdict = KL_RESISTED;
     c->kcv = 0;
     for (const kl_run *run = c->runs; run < c->runs + c->run_count; run++) {
         if (run->outcome && strcmp(run->outcome, "not-applicable") == 0)
             continue;
-        judged = true;
+        searched |= run->queries > 0;
         c->verdict = KL_MIN(c->verdict, run->verdict);
         c->paper_verdict = KL_MIN(c->paper_verdict, run->paper_verdict);
         c->kcv = fmax(c->kcv, run->kcv);
     }
-    if (!judged)
-        c->verdict = c->paper_verdict = KL_UNJUDGED;
+    if (!searched) {
+        c->verdict = KL_MIN(c->verdict, KL_UNJUDGED);
+        c->paper_verdict = KL_MIN(c->paper_verdict, KL_UNJUDGED);
+    }
     if (c->verdict == KL_UNJUDGED)
         c->kcv = NAN;
 }

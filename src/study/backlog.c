@@ -21,10 +21,16 @@ static kl_status add_to_checksum(const char *path, uint32_t *checksum, kl_error 
     return KL_OK;
 }
 
+static uint32_t add_word(uint32_t checksum, const char *word)
+{
+    return word ? (uint32_t)crc32_z(checksum, (const Bytef *)word, strlen(word)) : checksum;
+}
+
 static kl_status checksum_of(const kl_plan_file *file, uint32_t *checksum, kl_error *err)
 {
-    const char *top = file->format.top ? file->format.top : "";
-    *checksum = (uint32_t)crc32_z(0, (const Bytef *)top, strlen(top));
+    *checksum = add_word(add_word(0, file->format.top), file->format.key_prefix);
+    for (size_t i = 0; i < file->format.camo.count; i++)
+        *checksum = add_word(*checksum, file->format.camo.at[i]);
     for (size_t i = 0; i < file->format.liberty.count; i++)
         KL_TRY(add_to_checksum(file->format.liberty.at[i], checksum, err));
     for (size_t i = 0; i < file->format.includes.count; i++)
@@ -35,7 +41,8 @@ static kl_status checksum_of(const kl_plan_file *file, uint32_t *checksum, kl_er
 static kl_status refuse_change(const kl_plan_file *file, const kl_database *database, kl_error *err)
 {
     return kl_fail_at(err, file->path, 0,
-                      "is not the file that %s was made from; give it a new name in the plan, or "
+                      "is not the file that %s was made from, or is read another way; give it a "
+                      "new name in the plan, or "
                       "write new results",
                       database->path);
 }

@@ -4,9 +4,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "audit/settings.h"
 #include "locks/settings.h"
 
-#define DEFAULT_SECONDS 60
 #define DEFAULT_MEGABYTES 4096
 
 static const char *goal_name(size_t index)
@@ -19,11 +19,6 @@ static const char *attack_name(size_t index)
     return index == 0                ? KL_WHOLE_AUDIT
            : kl_attack_at(index - 1) ? kl_attack_at(index - 1)->name
                                      : NULL;
-}
-
-static const char *match_name(size_t index)
-{
-    return (const char *[]){"name", "position", NULL}[index];
 }
 
 static const kl_option limit_fields[] = {
@@ -52,7 +47,8 @@ static const kl_option locked_fields[] = {
     {"oracle", .type = KL_OPT_TEXT},
     {"lock", .type = KL_OPT_TEXT},
     {"key-prefix", .type = KL_OPT_TEXT},
-    {"match-ports", KL_OPT_TEXT, .choice = match_name},
+    {"match-ports", KL_OPT_TEXT, .choice = kl_port_match_name},
+    {"camo", .type = KL_OPT_INPUT} /* no file, but a list as those may be */,
     {0},
 };
 
@@ -169,11 +165,14 @@ kl_status kl_plan_read_locked(const kl_plan_reader *reader, json_t *entry, kl_pl
     kl_plan_case c = originals.at[0];
     c.row.lock = text_or(&values, "lock", "given");
     c.row.scheme = kl_pool_printf(pool, "%.*s", (int)strcspn(c.row.lock, " "), c.row.lock);
-    c.match = strcmp(text_or(&values, "match-ports", ""), "position") == 0 ? KL_MATCH_POSITION
-                                                                           : KL_MATCH_NAME;
+    c.match = kl_port_match_named(kl_values_text(&values, "match-ports"));
     kl_plan_file file = *c.original;
     file.format.key_prefix = kl_values_text(&values, "key-prefix");
     file.format.expect_key = true;
+    KL_VECTOR(const char *) cells = {0};
+    for (size_t i = 0; kl_values_text_at(&values, "camo", i); i++)
+        KL_PUSH(pool, cells, kl_values_text_at(&values, "camo", i));
+    file.format.camo = (kl_strings){cells.at, cells.count};
     for (size_t i = 0; i < paths.count; i++) {
         file.path = paths.at[i];
         c.locked = kl_pool_copy(pool, &file, 1, sizeof file);
@@ -247,11 +246,12 @@ kl_status kl_plan_read_job(const kl_plan_reader *reader, json_t *entry, kl_plan_
         {"attack", KL_OPT_TEXT, .required = true, .choice = attack_name}, {0}};
     kl_values values = {0};
     KL_TRY(read_over_defaults(reader, entry, GROUPS(fields, limit_fields), &values, err));
-    *job = (kl_plan_job){.row = {.attack = kl_values_text(&values, "attack"),
-                                 .time_limit = kl_values_number(&values, "time", DEFAULT_SECONDS),
-                                 .threads = (int)kl_values_number(&values, "threads", 1),
-                                 .until = text_or(&values, "until", goal_name(KL_UNTIL_PROVED))},
-                         .megabytes = kl_values_number(&values, "memory", DEFAULT_MEGABYTES)};
+    *job = (kl_plan_job){
+        .row = {.attack = kl_values_text(&values, "attack"),
+                .time_limit = kl_values_number(&values, "time", KL_AUDIT_DEFAULT_SECONDS),
+                .threads = (int)kl_values_number(&values, "threads", 1),
+                .until = text_or(&values, "until", goal_name(KL_UNTIL_PROVED))},
+        .megabytes = kl_values_number(&values, "memory", DEFAULT_MEGABYTES)};
     job->attack = kl_attack_find(job->row.attack);
     while (strcmp(goal_name(job->goal), job->row.until) != 0)
         job->goal++;

@@ -2,13 +2,12 @@
 
 #include <math.h>
 
-#include "advise/candidates.h"
 #include "formats/formats.h"
 #include "locks/run.h"
+#include "locks/settings.h"
 #include "netlist/area.h"
 #include "results/record.h"
 
-#define LOCKING_SECONDS 3600
 #define GRACE_SECONDS 30 /* past its time limit, a job is killed after this or a tenth more */
 
 static void set_limits(kl_cell *cell, double seconds, double megabytes)
@@ -31,7 +30,7 @@ static kl_status obtain_locked(const kl_plan_case *c, const kl_netlist *original
             err, original->path, 0,
             "has key inputs; list it under 'locked', with its original as the oracle");
     if (c->lock) {
-        const kl_budget budget = kl_budget_of(LOCKING_SECONDS, 1);
+        const kl_budget budget = kl_budget_of(KL_LOCK_DEFAULT_SECONDS, 1);
         kl_random random = kl_random_seeded(c->row.seed);
         return kl_lock_run(c->lock, original, NULL, c->params, &random, &budget, locked, err);
     }
@@ -66,7 +65,7 @@ kl_status kl_start_locking(kl_cell *cell, const kl_plan_case *c, const char *fol
     double megabytes = 0;
     for (size_t i = 0; i < c->jobs.count; i++)
         megabytes = fmax(megabytes, c->jobs.at[i]->megabytes);
-    set_limits(cell, LOCKING_SECONDS, megabytes);
+    set_limits(cell, KL_LOCK_DEFAULT_SECONDS, megabytes);
     return kl_cell_start(cell, lock_case, c, folder, err);
 }
 

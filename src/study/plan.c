@@ -26,11 +26,6 @@ static void expansion_free(expansion *e)
     kl_names_free(&e->circuits);
 }
 
-static void release_json(json_t **value)
-{
-    json_decref(*value);
-}
-
 static bool has_job(const kl_plan_case *c, const kl_run *row)
 {
     for (size_t i = 0; i < c->jobs.count; i++) {
@@ -165,7 +160,7 @@ static kl_status check_lists(const expansion *e, json_t *const *lists, size_t fi
 
 static kl_status expand_part(expansion *e, json_t *part, kl_error *err)
 {
-    KL_AUTO(release_json) json_t *settings = json_copy(part);
+    json_auto_t *settings = json_copy(part);
     if (!settings)
         return kl_no_memory(err);
     json_t *lists[LIST_COUNT];
@@ -197,8 +192,7 @@ static kl_status expand_parts(expansion *e, json_t *root, kl_error *err)
         if (!json_is_object(own))
             return kl_plan_fail(&e->reader, parts ? "parts" : "[", err,
                                 "a plan, and each of its parts, is a JSON object");
-        KL_AUTO(release_json)
-        json_t *part = json_pack("{siss}", "seeds", 1, "attacks", KL_WHOLE_AUDIT);
+        json_auto_t *part = json_pack("{siss}", "seeds", 1, "attacks", KL_WHOLE_AUDIT);
         if (json_object_update(part, root) != 0 || json_object_update(part, own) != 0)
             return kl_no_memory(err);
         if (own == root || !json_object_get(own, "parts"))
@@ -215,8 +209,7 @@ kl_status kl_plan_read(const char *path, kl_plan *plan, kl_error *err)
     KL_TRY(kl_file_read(path, &plan->pool, &e.reader.text, err));
     KL_TRY(kl_text_check(&e.reader.text, path, err));
     json_error_t syntax;
-    KL_AUTO(release_json)
-    json_t *root =
+    json_auto_t *root =
         json_loadb(e.reader.text.bytes, e.reader.text.size, JSON_REJECT_DUPLICATES, &syntax);
     if (!root)
         return syntax.line < 0 ? kl_no_memory(err)

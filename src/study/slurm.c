@@ -7,18 +7,10 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/shell.h"
 
 #define SETUP_SECONDS 10 /* a guess for each job, on top of its time limit */
 #define OWN_MEGABYTES 256
-
-/* As one word for the shell, whatever it holds. */
-static void print_word(FILE *stream, const char *prefix, const char *text)
-{
-    fprintf(stream, " %s'", prefix);
-    for (; *text; text++)
-        fprintf(stream, *text == '\'' ? "'\\''" : "%c", *text);
-    fputc('\'', stream);
-}
 
 /* How long the fullest shard takes if every job runs to its limit. */
 static double longest_minutes(const kl_plan *plan, size_t shards, int cores, kl_pool *pool)
@@ -47,8 +39,6 @@ kl_status kl_slurm_write(const kl_plan *plan, const kl_slurm_options *options, c
         return kl_fail(err, KL_UNAVAILABLE, "cannot name this folder: %s", strerror(errno));
     const int cores = KL_MAX(options->cores, plan->most_threads);
     const double minutes = longest_minutes(plan, options->shards, cores, &scratch);
-    if (scratch.failed)
-        return kl_no_memory(err);
     KL_AUTO(kl_output_discard) kl_output out = {0};
     KL_TRY(kl_output_open(&out, path, KL_MODE_PUBLIC, err));
     fprintf(out.stream,
@@ -56,15 +46,15 @@ kl_status kl_slurm_write(const kl_plan *plan, const kl_slurm_options *options, c
             "#SBATCH --cpus-per-task=%d\n#SBATCH --mem=%.0fM\n#SBATCH --time=%.0f\n"
             "#SBATCH --requeue\n"
             "# The time allows for every job to reach its limit. A task that is cut short goes on\n"
-            "# from where it stopped when this script is submitted again.\ncd",
+            "# from where it stopped when this script is submitted again.\n",
             options->shards, cores, ceil(cores * plan->most_megabytes) + OWN_MEGABYTES, minutes);
-    print_word(out.stream, "", folder);
-    fputs(" || exit\nexec", out.stream);
-    print_word(out.stream, "", options->program);
-    fprintf(out.stream, " study --threads %d --shard \"$SLURM_ARRAY_TASK_ID/%zu\"%s", cores,
-            options->shards, options->retry ? " --retry" : "");
-    print_word(out.stream, "--output=", options->results_path);
-    print_word(out.stream, "-- ", plan->path);
-    fputc('\n', out.stream);
+    fprintf(out.stream,
+            "cd %s || exit\nexec %s study --threads %d --shard \"$SLURM_ARRAY_TASK_ID/%zu\"%s -o "
+            "%s -- %s\n",
+            kl_shell_word(folder, &scratch), kl_shell_word(options->program, &scratch), cores,
+            options->shards, options->retry ? " --retry" : "",
+            kl_shell_word(options->results_path, &scratch), kl_shell_word(plan->path, &scratch));
+    if (scratch.failed)
+        return kl_no_memory(err);
     return kl_output_commit(&out, err);
 }

@@ -13,7 +13,7 @@
 #include "report/study_rows.h"
 #include "study/slurm.h"
 
-enum { MAX_SHARDS = 100000 };
+enum { MAX_SHARDS = 100000, MAX_CAUSES = 5 };
 
 static const kl_option options[] = {
     {"output", KL_OPT_OUTPUT, "RESULTS", "the SQLite file to fill or go on with (default: PLAN.db)",
@@ -73,6 +73,8 @@ static void show_progress(void *context, const kl_study_tally *tally)
 
 static void print_summary(const char *path, const kl_results *results, const kl_study_tally *tally)
 {
+    KL_SCRATCH(scratch);
+    const char *budget = kl_results_budget(results, &scratch);
     size_t verdicts[KL_VERDICT_COUNT] = {0};
     for (size_t i = 0; i < results->cases.count; i++)
         verdicts[results->cases.at[i].verdict]++;
@@ -85,7 +87,29 @@ static void print_summary(const char *path, const kl_results *results, const kl_
     for (kl_verdict verdict = 0; verdict < KL_VERDICT_COUNT; verdict++)
         if (verdicts[verdict])
             printf(", %zu %s", verdicts[verdict], kl_verdict_name(verdict));
-    putchar('\n');
+    printf("\nattacks: %s\n", budget ? budget : "");
+}
+
+/* Names the first few causes, and fails where the plan's input let no job run. */
+static kl_status note_failures(const cli_args *args, const kl_results *results,
+                               const kl_study_tally *tally, kl_error *err)
+{
+    const kl_run *shown[MAX_CAUSES];
+    size_t count = 0;
+    for (const kl_case *c = results->cases.at; c < results->cases.at + results->cases.count; c++)
+        for (const kl_run *run = c->runs; run < c->runs + c->run_count && count < MAX_CAUSES;
+             run++) {
+            bool known = run->status == KL_JOB_DONE || run->status == KL_JOB_PENDING;
+            for (size_t i = 0; i < count; i++)
+                known |= shown[i]->note == run->note;
+            if (!known)
+                shown[count++] = run;
+        }
+    if (count && tally->by_status[KL_JOB_REFUSED] == tally->jobs)
+        return kl_fail(err, KL_BAD_INPUT, "%s", shown[0]->note);
+    for (size_t i = 0; i < count; i++)
+        cli_note(args, "%s: %s", kl_job_status_name(shown[i]->status), shown[i]->note);
+    return KL_OK;
 }
 
 /* With no tally, all jobs in the results count. */
@@ -101,6 +125,7 @@ static kl_status report(cli_args *args, const char *path, const kl_study_tally *
     const kl_study_tally counted = tally ? *tally : kl_study_tally_of(&results);
     for (size_t i = 0; cli_text_at(args, "export", i); i++)
         KL_TRY(kl_study_export(&results, cli_text_at(args, "export", i), err));
+    KL_TRY(note_failures(args, &results, &counted, err));
     if (counted.by_status[KL_JOB_PENDING])
         cli_note(args, "%zu jobs are still to run; `keylens study PLAN` goes on with them",
                  counted.by_status[KL_JOB_PENDING]);
