@@ -129,7 +129,7 @@ TEST(guesses_alone_give_no_verdict)
 {
     write_scratch("guess.json", "{\"circuits\": \"adder.bench\", \"locks\": \"xor\", \"sizes\": "
                                 "30, \"attacks\": \"random\"}");
-    assert_contains(assert_runs("keylens study guess.json"), "1 unjudged\nattacks: random 60 s");
+    assert_contains(assert_runs("keylens study guess.json"), "1 unjudged\nattacks: random: 60 s");
 }
 
 TEST(a_faulty_circuit_is_named_and_runs_once_it_is_mended)

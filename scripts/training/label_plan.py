@@ -21,6 +21,7 @@ CIRCUITS = {
     "epfl": "adder bar ctrl dec int2float max priority",
     "openabc": "sasc simple_spi ss_pcm usb_phy",
 }
+HARDEST = "c1908 c2670 c3540 c5315 c6288 c7552 des i10 max mul12 s5378 b14_opt_C"
 MULTIPLIER_WIDTHS = (6, 8, 10, 12)
 SCHEMES = """and-or antisat ble cac camo-gate camo-unified camo-wire dmux lut mux rd-cycle redact
 rnd-cycle sarlock sfll-hd ttlock unsail xor""".split()
@@ -128,6 +129,13 @@ def plan(folder: Path) -> Entry:
             "circuits": everything,
             "locks": heavy,
             "sizes": ["50%", "100%"],
+            "until": "unsafe",
+        },
+        {
+            "description": "Lighter locks at their heaviest, on the circuits that are hardest",
+            "circuits": [found[name] for name in HARDEST.split()],
+            "locks": ["dmux", "rd-cycle", "unsail", *resynthesised("mux")],
+            "sizes": "100%",
             "until": "unsafe",
         },
         {

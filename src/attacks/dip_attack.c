@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "netlist/schedule.h"
+
 static kl_status challenge_by_dips(kl_dip *dip, void *state, kl_outcome *outcome, kl_error *err)
 {
     (void)state;
@@ -18,7 +20,11 @@ static kl_status report_no_key(const kl_dip_variant *variant, const kl_problem *
     if (variant->acyclic && problem->locked->feedback.count)
         return kl_attack_conclude(result, KL_FAILED,
                                   "no key that opens every loop fits the oracle");
-    if (kl_logic_passes(problem->locked) <= problem->locked->feedback.count)
+    KL_SCRATCH(scratch);
+    const bool cut_short = kl_netlist_schedule(problem->locked, &scratch).cut_short;
+    if (scratch.failed)
+        return kl_no_memory(err);
+    if (cut_short)
         return kl_attack_conclude(result, KL_FAILED, "there are too many loops to unroll");
     return kl_fail_at(err, problem->locked->path, 0, KL_NO_KEY_FITS);
 }

@@ -77,7 +77,7 @@ kl_status kl_dip_start(kl_dip *dip, const kl_netlist *locked, kl_allowance allow
     const kl_logic *logic = &dip->logic;
     dip->budget = budget;
     dip->key = key;
-    KL_TRY(kl_logic_from_netlist(locked, NULL, &dip->logic, err));
+    KL_TRY(kl_logic_within(locked, budget, &dip->logic, err));
     KL_TRY(kl_keyspace_start(&dip->space, logic, budget, err));
     KL_TRY(kl_bank_start(&dip->bank, logic, allowance, seed, err));
     dip->cone_bits = KL_NEW(&dip->pool, float, logic->outputs.count);

@@ -1,9 +1,8 @@
 #include "logic/logic.h"
 
+#include "netlist/schedule.h"
 #include "netlist/simplify.h"
 
-/* Stopping the unrolling early is sound: more outputs then depend on the loop states. */
-enum { MAX_UNROLLED_GATES = 8 * 1000 * 1000 };
 enum { MAX_SORTED_PINS = 64 };
 
 void kl_logic_free(kl_logic *logic)
@@ -59,27 +58,25 @@ kl_lit kl_logic_gate(kl_aig *aig, const kl_netlist *netlist, kl_net net, const k
     return result ^ inverted;
 }
 
-size_t kl_logic_passes(const kl_netlist *netlist)
-{
-    return 1 + KL_MIN(netlist->feedback.count, MAX_UNROLLED_GATES / (netlist->order.count + 1));
-}
-
-static void unroll(kl_aig *aig, const kl_netlist *netlist, kl_lit *lits)
+/* Too few passes are still sound: more outputs then depend on the loop states. */
+static void unroll(kl_aig *aig, const kl_netlist *netlist, const kl_stretch *stretch,
+                   const kl_budget *budget, kl_lit *lits)
 {
     bool changed = true;
-    for (size_t pass = 0; changed && pass < kl_logic_passes(netlist); pass++) {
+    for (size_t pass = 0; changed && pass < stretch->passes; pass++) {
         changed = false;
-        for (size_t i = 0; i < netlist->order.count; i++) {
-            const kl_net net = netlist->order.at[i];
+        for (size_t i = 0; i < stretch->count; i++) {
+            const kl_net net = stretch->nets[i];
             const kl_lit lit = kl_logic_gate(aig, netlist, net, lits);
             changed |= lit != lits[net];
             lits[net] = lit;
         }
+        changed &= !(budget && kl_budget_spent(budget));
     }
 }
 
-static kl_status build(const kl_netlist *netlist, const uint8_t *key, kl_logic *logic,
-                       kl_error *err)
+static kl_status build(const kl_netlist *netlist, const uint8_t *key, const kl_budget *budget,
+                       kl_logic *logic, kl_error *err)
 {
     logic->inputs = netlist->inputs.count;
     logic->states = netlist->feedback.count;
@@ -89,6 +86,7 @@ static kl_status build(const kl_netlist *netlist, const uint8_t *key, kl_logic *
     kl_aig_start(&aig, kl_logic_sources(logic));
     kl_lit *lits = KL_NEW(&scratch, kl_lit, netlist->gates.count);
     kl_lit *outputs = KL_NEW(&scratch, kl_lit, netlist->outputs.count);
+    const kl_schedule schedule = kl_netlist_schedule(netlist, &scratch);
     if (scratch.failed || aig.pool.failed)
         return kl_no_memory(err);
 
@@ -98,7 +96,8 @@ static kl_status build(const kl_netlist *netlist, const uint8_t *key, kl_logic *
         lits[netlist->feedback.at[i]] = kl_source_lit(logic->inputs + i);
     for (size_t i = 0; i < netlist->keys.count; i++)
         lits[netlist->keys.at[i]] = key ? key[i] : kl_lit_of(kl_logic_key_node(logic, i));
-    unroll(&aig, netlist, lits);
+    for (size_t i = 0; i < schedule.stretches.count; i++)
+        unroll(&aig, netlist, &schedule.stretches.at[i], budget, lits);
     for (size_t i = 0; i < netlist->outputs.count; i++)
         outputs[i] = lits[netlist->outputs.at[i]];
     return kl_logic_extract(&aig, outputs, netlist->outputs.count, logic, err);
@@ -108,11 +107,17 @@ kl_status kl_logic_from_netlist(const kl_netlist *netlist, const uint8_t *key, k
                                 kl_error *err)
 {
     if (!key || !netlist->feedback.count)
-        return build(netlist, key, logic, err);
+        return build(netlist, key, NULL, logic, err);
     /* The loops that the key opens need no unrolling. */
     KL_NETLIST(unlocked);
     KL_TRY(kl_netlist_apply_key(netlist, key, &unlocked, err));
-    return build(&unlocked, NULL, logic, err);
+    return build(&unlocked, NULL, NULL, logic, err);
+}
+
+kl_status kl_logic_within(const kl_netlist *netlist, const kl_budget *budget, kl_logic *logic,
+                          kl_error *err)
+{
+    return build(netlist, NULL, budget, logic, err);
 }
 
 kl_status kl_logic_extract(const kl_aig *aig, const kl_lit *outputs, size_t count, kl_logic *logic,

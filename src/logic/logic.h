@@ -3,6 +3,7 @@
 #ifndef KL_LOGIC_LOGIC_H
 #define KL_LOGIC_LOGIC_H
 
+#include "base/budget.h"
 #include "logic/aig.h"
 #include "netlist/netlist.h"
 
@@ -25,6 +26,11 @@ void kl_logic_free(kl_logic *logic);
 kl_status kl_logic_from_netlist(const kl_netlist *netlist, const uint8_t *key, kl_logic *logic,
                                 kl_error *err);
 
+/* The same with no key, for a search that ends with `budget`: once that is spent, loops are no
+ * longer unrolled. */
+kl_status kl_logic_within(const kl_netlist *netlist, const kl_budget *budget, kl_logic *logic,
+                          kl_error *err);
+
 /* Copies the cones of `outputs` into `logic`, whose counts of sources the caller has set to match
  * the first nodes of `aig`. */
 kl_status kl_logic_extract(const kl_aig *aig, const kl_lit *outputs, size_t count, kl_logic *logic,
@@ -33,10 +39,6 @@ kl_status kl_logic_extract(const kl_aig *aig, const kl_lit *outputs, size_t coun
 /* Builds `logic` inside `aig`. `map` has an entry for each node of `logic`: the caller sets those
  * of the sources, and the rest are filled in. */
 void kl_logic_instantiate(const kl_logic *logic, kl_aig *aig, kl_lit *map);
-
-/* How many passes over a netlist's `order` let any signal that can settle do so: each carries
- * values across one more feedback net, and a simple path crosses each at most once. */
-size_t kl_logic_passes(const kl_netlist *netlist);
 
 /* Builds one gate of a netlist on the literals of its fan-ins, where `lits` is indexed by net. */
 kl_lit kl_logic_gate(kl_aig *aig, const kl_netlist *netlist, kl_net net, const kl_lit *lits);

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "report/study_rows.h"
+#include "study/request.h"
 
 enum { MAX_ROWS = 200, MAX_CAUSES = 20 };
 

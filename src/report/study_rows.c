@@ -41,36 +41,36 @@ static void print_csv_text(FILE *stream, const char *text, const char *column)
     fputc('"', stream);
 }
 
-static void print_csv_row(FILE *stream, const kl_query *query)
+static void print_csv_row(FILE *stream, const kl_cursor *cursor)
 {
-    const int columns = sqlite3_column_count(query->statement);
+    const int columns = sqlite3_column_count(cursor->statement);
     for (int i = 0; i < columns; i++) {
-        const bool is_text = sqlite3_column_type(query->statement, i) == SQLITE_TEXT;
-        const char *text = kl_query_text(query, i);
+        const bool is_text = sqlite3_column_type(cursor->statement, i) == SQLITE_TEXT;
+        const char *text = kl_cursor_text(cursor, i);
         if (text && is_text)
-            print_csv_text(stream, text, sqlite3_column_name(query->statement, i));
+            print_csv_text(stream, text, sqlite3_column_name(cursor->statement, i));
         else if (text)
             fputs(text, stream);
         fputc(i + 1 < columns ? ',' : '\n', stream);
     }
 }
 
-static json_t *json_cell(const kl_query *query, int column, const char *name)
+static json_t *json_cell(const kl_cursor *cursor, int column, const char *name)
 {
-    const int type = sqlite3_column_type(query->statement, column);
+    const int type = sqlite3_column_type(cursor->statement, column);
     if (type == SQLITE_INTEGER && strcmp(name, "equivalent") == 0)
-        return json_boolean(sqlite3_column_int(query->statement, column));
-    return type == SQLITE_INTEGER ? json_integer(sqlite3_column_int64(query->statement, column))
-           : type == SQLITE_FLOAT ? kl_json_number(kl_query_number(query, column))
-                                  : kl_json_text(kl_query_text(query, column));
+        return json_boolean(sqlite3_column_int(cursor->statement, column));
+    return type == SQLITE_INTEGER ? json_integer(sqlite3_column_int64(cursor->statement, column))
+           : type == SQLITE_FLOAT ? kl_json_number(kl_cursor_number(cursor, column))
+                                  : kl_json_text(kl_cursor_text(cursor, column));
 }
 
-static kl_status print_json_row(FILE *stream, const kl_query *query, bool first, kl_error *err)
+static kl_status print_json_row(FILE *stream, const kl_cursor *cursor, bool first, kl_error *err)
 {
     json_t *row = json_object();
-    for (int i = 0; row && i < sqlite3_column_count(query->statement); i++) {
-        const char *name = sqlite3_column_name(query->statement, i);
-        row = kl_json_add_fields(row, json_pack("{so}", name, json_cell(query, i, name)));
+    for (int i = 0; row && i < sqlite3_column_count(cursor->statement); i++) {
+        const char *name = sqlite3_column_name(cursor->statement, i);
+        row = kl_json_add_fields(row, json_pack("{so}", name, json_cell(cursor, i, name)));
     }
     fputs(first ? "\n" : ",\n", stream);
     const bool printed = json_dumpf(row, stream, JSON_REAL_PRECISION(15)) == 0;
@@ -83,34 +83,23 @@ kl_status kl_study_export(const kl_results *results, const char *path, kl_error 
     KL_TRY(kl_study_check_export(path, err));
     KL_AUTO(kl_output_discard) kl_output out = {0};
     KL_TRY(kl_output_open(&out, path, KL_MODE_PUBLIC, err));
-    KL_QUERY(query);
-    KL_TRY(kl_query_start(&query, results->database, "SELECT * FROM results", NULL, err));
+    KL_CURSOR(cursor);
+    KL_TRY(kl_cursor_start(&cursor, results->database, "SELECT * FROM results", NULL, err));
     const bool csv = is_csv(path);
-    const int columns = sqlite3_column_count(query.statement);
+    const int columns = sqlite3_column_count(cursor.statement);
     for (int i = 0; csv && i < columns; i++)
-        fprintf(out.stream, "%s%c", sqlite3_column_name(query.statement, i),
+        fprintf(out.stream, "%s%c", sqlite3_column_name(cursor.statement, i),
                 i + 1 < columns ? ',' : '\n');
     fputs(csv ? "" : "[", out.stream);
-    for (bool first = true; query.has_row; first = false) {
+    for (bool first = true; cursor.has_row; first = false) {
         if (csv)
-            print_csv_row(out.stream, &query);
+            print_csv_row(out.stream, &cursor);
         else
-            KL_TRY(print_json_row(out.stream, &query, first, err));
-        KL_TRY(kl_query_next(&query, err));
+            KL_TRY(print_json_row(out.stream, &cursor, first, err));
+        KL_TRY(kl_cursor_next(&cursor, err));
     }
     fputs(csv ? "" : "\n]\n", out.stream);
     return kl_output_commit(&out, err);
-}
-
-kl_study_tally kl_study_tally_of(const kl_results *results)
-{
-    kl_study_tally tally = {0};
-    for (const kl_case *c = results->cases.at; c < results->cases.at + results->cases.count; c++)
-        for (size_t i = 0; i < c->run_count; i++) {
-            tally.jobs++;
-            tally.by_status[c->runs[i].status]++;
-        }
-    return tally;
 }
 
 static json_t *case_json(const kl_case *c)

@@ -11,9 +11,6 @@ kl_status kl_study_check_export(const char *path, kl_error *err);
 /* In the format that the suffix names. */
 kl_status kl_study_export(const kl_results *results, const char *path, kl_error *err);
 
-/* The counts of all jobs in the results. */
-kl_study_tally kl_study_tally_of(const kl_results *results);
-
 /* What `study` prints: the tally, and each case with its verdict. */
 json_t *kl_json_study(const kl_results *results, const kl_study_tally *tally);
 

@@ -53,14 +53,14 @@ static kl_status check(const kl_database *database, int code, kl_error *err)
 
 static kl_status check_format(const kl_database *database, bool may_create, kl_error *err)
 {
-    KL_QUERY(query);
-    KL_TRY(kl_query_start(&query, database,
-                          "SELECT application_id, user_version, schema_version FROM "
-                          "pragma_application_id, pragma_user_version, pragma_schema_version",
-                          NULL, err));
-    const double application = kl_query_number(&query, 0), version = kl_query_number(&query, 1);
-    const bool empty = application == 0 && kl_query_number(&query, 2) == 0;
-    kl_query_end(&query);
+    KL_CURSOR(cursor);
+    KL_TRY(kl_cursor_start(&cursor, database,
+                           "SELECT application_id, user_version, schema_version FROM "
+                           "pragma_application_id, pragma_user_version, pragma_schema_version",
+                           NULL, err));
+    const double application = kl_cursor_number(&cursor, 0), version = kl_cursor_number(&cursor, 1);
+    const bool empty = application == 0 && kl_cursor_number(&cursor, 2) == 0;
+    kl_cursor_end(&cursor);
     if (empty && may_create)
         return check(database, sqlite3_exec(database->sqlite, schema, NULL, NULL, NULL), err);
     if (application != APPLICATION_ID)
@@ -131,46 +131,46 @@ static int bind(sqlite3_stmt *statement, int place, const kl_bound *value)
     return value->is_number ? sqlite3_bind_double(statement, place, value->number) : SQLITE_OK;
 }
 
-kl_status kl_query_start(kl_query *query, const kl_database *database, const char *sql,
-                         const kl_bound *values, kl_error *err)
+kl_status kl_cursor_start(kl_cursor *cursor, const kl_database *database, const char *sql,
+                          const kl_bound *values, kl_error *err)
 {
-    kl_query_end(query);
-    query->database = database;
-    KL_TRY(check(database, sqlite3_prepare_v2(database->sqlite, sql, -1, &query->statement, NULL),
+    kl_cursor_end(cursor);
+    cursor->database = database;
+    KL_TRY(check(database, sqlite3_prepare_v2(database->sqlite, sql, -1, &cursor->statement, NULL),
                  err));
-    for (int i = 0; values && i < sqlite3_bind_parameter_count(query->statement); i++)
-        KL_TRY(check(database, bind(query->statement, i + 1, &values[i]), err));
-    return kl_query_next(query, err);
+    for (int i = 0; values && i < sqlite3_bind_parameter_count(cursor->statement); i++)
+        KL_TRY(check(database, bind(cursor->statement, i + 1, &values[i]), err));
+    return kl_cursor_next(cursor, err);
 }
 
-kl_status kl_query_next(kl_query *query, kl_error *err)
+kl_status kl_cursor_next(kl_cursor *cursor, kl_error *err)
 {
-    const int code = sqlite3_step(query->statement);
-    query->has_row = code == SQLITE_ROW;
-    return check(query->database, code, err);
+    const int code = sqlite3_step(cursor->statement);
+    cursor->has_row = code == SQLITE_ROW;
+    return check(cursor->database, code, err);
 }
 
-void kl_query_end(kl_query *query)
+void kl_cursor_end(kl_cursor *cursor)
 {
-    sqlite3_finalize(query->statement);
-    *query = (kl_query){0};
+    sqlite3_finalize(cursor->statement);
+    *cursor = (kl_cursor){0};
 }
 
-const char *kl_query_text(const kl_query *query, int column)
+const char *kl_cursor_text(const kl_cursor *cursor, int column)
 {
-    return (const char *)sqlite3_column_text(query->statement, column);
+    return (const char *)sqlite3_column_text(cursor->statement, column);
 }
 
-double kl_query_number(const kl_query *query, int column)
+double kl_cursor_number(const kl_cursor *cursor, int column)
 {
-    return sqlite3_column_type(query->statement, column) == SQLITE_NULL
+    return sqlite3_column_type(cursor->statement, column) == SQLITE_NULL
                ? NAN
-               : sqlite3_column_double(query->statement, column);
+               : sqlite3_column_double(cursor->statement, column);
 }
 
 kl_status kl_database_run(const kl_database *database, const char *sql, const kl_bound *values,
                           kl_error *err)
 {
-    KL_QUERY(query);
-    return kl_query_start(&query, database, sql, values, err);
+    KL_CURSOR(cursor);
+    return kl_cursor_start(&cursor, database, sql, values, err);
 }

@@ -32,9 +32,9 @@ typedef struct {
     const kl_database *database;
     sqlite3_stmt *statement;
     bool has_row;
-} kl_query;
+} kl_cursor;
 
-#define KL_QUERY(name) KL_AUTO(kl_query_end) kl_query name = {0}
+#define KL_CURSOR(name) KL_AUTO(kl_cursor_end) kl_cursor name = {0}
 
 /* A value for a `?` in a statement. With none of its fields set, or a NAN, it is NULL. */
 typedef struct {
@@ -50,16 +50,16 @@ typedef struct {
         .is_number = true, .number = (double)(value) \
     }
 
-/* Runs `sql` up to its first row. `values` has one item for each `?`, and must outlive the query.
- * `query` may be one that has been used. */
-kl_status kl_query_start(kl_query *query, const kl_database *database, const char *sql,
-                         const kl_bound *values, kl_error *err);
-kl_status kl_query_next(kl_query *query, kl_error *err);
-void kl_query_end(kl_query *query);
+/* Runs `sql` up to its first row. `values` has one item for each `?`, and must outlive the cursor.
+ * `cursor` may be one that has been used. */
+kl_status kl_cursor_start(kl_cursor *cursor, const kl_database *database, const char *sql,
+                          const kl_bound *values, kl_error *err);
+kl_status kl_cursor_next(kl_cursor *cursor, kl_error *err);
+void kl_cursor_end(kl_cursor *cursor);
 
 /* A column of the current row. The text lasts until the next row; NULL becomes NULL or NAN. */
-const char *kl_query_text(const kl_query *query, int column);
-double kl_query_number(const kl_query *query, int column);
+const char *kl_cursor_text(const kl_cursor *cursor, int column);
+double kl_cursor_number(const kl_cursor *cursor, int column);
 
 /* For a statement that yields no rows. */
 kl_status kl_database_run(const kl_database *database, const char *sql, const kl_bound *values,

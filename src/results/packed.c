@@ -59,21 +59,21 @@ kl_status kl_packed_fetch(const kl_database *database, const kl_case *c, bool lo
     char seed[KL_SEED_DIGITS];
     kl_bound values[4];
     kl_bind_case(c, seed, values);
-    KL_QUERY(query);
-    KL_TRY(kl_query_start(&query, database,
-                          locked ? "SELECT netlist, bytes, key_prefix FROM cases WHERE "
-                                   "(" KL_CASE_KEY ") = (?, ?, ?, ?)"
-                                 : "SELECT netlist, bytes, NULL FROM circuits WHERE circuit = ?",
-                          values, err));
+    KL_CURSOR(cursor);
+    KL_TRY(kl_cursor_start(&cursor, database,
+                           locked ? "SELECT netlist, bytes, key_prefix FROM cases WHERE "
+                                    "(" KL_CASE_KEY ") = (?, ?, ?, ?)"
+                                  : "SELECT netlist, bytes, NULL FROM circuits WHERE circuit = ?",
+                           values, err));
     *packed = (kl_packed){0};
-    const void *data = query.has_row ? sqlite3_column_blob(query.statement, 0) : NULL;
+    const void *data = cursor.has_row ? sqlite3_column_blob(cursor.statement, 0) : NULL;
     if (!data)
         return KL_OK;
-    const double bytes = kl_query_number(&query, 1);
+    const double bytes = kl_cursor_number(&cursor, 1);
     if (!(bytes > 0 && bytes <= (double)KL_MAX_FILE_BYTES))
         return kl_fail_at(err, database->path, 0, "a netlist of %s is damaged", c->circuit);
-    const size_t size = (size_t)sqlite3_column_bytes(query.statement, 0);
-    const char *prefix = kl_query_text(&query, 2);
+    const size_t size = (size_t)sqlite3_column_bytes(cursor.statement, 0);
+    const char *prefix = kl_cursor_text(&cursor, 2);
     *packed = (kl_packed){kl_pool_copy(pool, data, size, 1), size, (size_t)bytes,
                           prefix ? kl_pool_printf(pool, "%s", prefix) : NULL};
     return pool->failed ? kl_no_memory(err) : KL_OK;

@@ -27,10 +27,10 @@ kl_status kl_record_circuit(const kl_database *database, const kl_case *c, uint3
                            "INSERT INTO circuits VALUES (?1, ?2, ?3, NULL, NULL) ON CONFLICT DO "
                            "UPDATE SET family = ?2, checksum = iif(netlist IS NULL, ?3, checksum)",
                            values, err));
-    KL_QUERY(query);
-    KL_TRY(kl_query_start(&query, database, "SELECT checksum FROM circuits WHERE circuit = ?",
-                          values, err));
-    *changed = kl_query_number(&query, 0) != checksum;
+    KL_CURSOR(cursor);
+    KL_TRY(kl_cursor_start(&cursor, database, "SELECT checksum FROM circuits WHERE circuit = ?",
+                           values, err));
+    *changed = kl_cursor_number(&cursor, 0) != checksum;
     return KL_OK;
 }
 
@@ -40,12 +40,12 @@ kl_status kl_recorded_case(const kl_database *database, const kl_case *c, uint32
     char seed[KL_SEED_DIGITS];
     kl_bound values[4];
     kl_bind_case(c, seed, values);
-    KL_QUERY(query);
-    KL_TRY(kl_query_start(
-        &query, database,
+    KL_CURSOR(cursor);
+    KL_TRY(kl_cursor_start(
+        &cursor, database,
         "SELECT checksum, bytes FROM cases WHERE (" KL_CASE_KEY ") = (?, ?, ?, ?)", values, err));
-    const bool differs = query.has_row && kl_query_number(&query, 0) != checksum;
-    *locked = query.has_row && kl_query_number(&query, 1) > 0;
+    const bool differs = cursor.has_row && kl_cursor_number(&cursor, 0) != checksum;
+    *locked = cursor.has_row && kl_cursor_number(&cursor, 1) > 0;
     *changed = *locked && differs;
     return differs && !*locked
                ? kl_database_run(database,
@@ -124,11 +124,11 @@ kl_status kl_recorded_status(const kl_database *database, const kl_case *c, cons
     char seed[KL_SEED_DIGITS];
     kl_bound values[RUN_KEY_COLUMNS];
     bind_run(c, run, seed, values);
-    KL_QUERY(query);
-    KL_TRY(kl_query_start(&query, database,
-                          "SELECT status FROM runs WHERE (" KL_RUN_KEY ") = (?,?,?,?,?,?,?,?)",
-                          values, err));
-    *status = kl_job_status_named(query.has_row ? kl_query_text(&query, 0) : NULL);
+    KL_CURSOR(cursor);
+    KL_TRY(kl_cursor_start(&cursor, database,
+                           "SELECT status FROM runs WHERE (" KL_RUN_KEY ") = (?,?,?,?,?,?,?,?)",
+                           values, err));
+    *status = kl_job_status_named(cursor.has_row ? kl_cursor_text(&cursor, 0) : NULL);
     return KL_OK;
 }
 
@@ -139,16 +139,16 @@ kl_status kl_record_forget_pending(const kl_database *database, kl_error *err)
 
 static kl_status check_same_sources(const kl_database *database, const char *path, kl_error *err)
 {
-    KL_QUERY(query);
-    KL_TRY(kl_query_start(&query, database,
-                          "SELECT circuit FROM circuits a JOIN shard.circuits b USING (circuit)"
-                          " WHERE a.checksum != b.checksum AND a.bytes AND b.bytes UNION ALL "
-                          "SELECT circuit FROM cases a JOIN shard.cases b USING (" KL_CASE_KEY ")"
-                          " WHERE a.checksum != b.checksum AND a.bytes AND b.bytes",
-                          NULL, err));
-    return query.has_row ? kl_fail_at(err, path, 0, "its circuit '%s' differs from the one in %s",
-                                      kl_query_text(&query, 0), database->path)
-                         : KL_OK;
+    KL_CURSOR(cursor);
+    KL_TRY(kl_cursor_start(&cursor, database,
+                           "SELECT circuit FROM circuits a JOIN shard.circuits b USING (circuit)"
+                           " WHERE a.checksum != b.checksum AND a.bytes AND b.bytes UNION ALL "
+                           "SELECT circuit FROM cases a JOIN shard.cases b USING (" KL_CASE_KEY ")"
+                           " WHERE a.checksum != b.checksum AND a.bytes AND b.bytes",
+                           NULL, err));
+    return cursor.has_row ? kl_fail_at(err, path, 0, "its circuit '%s' differs from the one in %s",
+                                       kl_cursor_text(&cursor, 0), database->path)
+                          : KL_OK;
 }
 
 kl_status kl_record_merge(const kl_database *database, const char *path, kl_error *err)

@@ -25,7 +25,7 @@ kl_job_status kl_job_status_named(const char *name)
 
 /* Reads a row's columns from left to right. */
 typedef struct {
-    kl_query query;
+    kl_cursor cursor;
     kl_names *texts;
     int column;
     bool out_of_memory;
@@ -33,7 +33,7 @@ typedef struct {
 
 static const char *next_text(row_reader *row)
 {
-    const char *text = kl_query_text(&row->query, row->column++);
+    const char *text = kl_cursor_text(&row->cursor, row->column++);
     if (!text)
         return NULL;
     const uint32_t id = kl_names_intern(row->texts, text, strlen(text));
@@ -49,7 +49,7 @@ static const char *next_name(row_reader *row)
 
 static double next_number(row_reader *row)
 {
-    return kl_query_number(&row->query, row->column++);
+    return kl_cursor_number(&row->cursor, row->column++);
 }
 
 static kl_verdict next_verdict(row_reader *row, const char *(*name_of)(kl_verdict))
@@ -79,7 +79,7 @@ static kl_run next_run(row_reader *row)
 {
     kl_run run = {.attack = next_name(row)};
     run.time_limit = next_number(row);
-    run.threads = sqlite3_column_int(row->query.statement, row->column++);
+    run.threads = sqlite3_column_int(row->cursor.statement, row->column++);
     run.until = next_name(row);
     run.status = kl_job_status_named(next_text(row));
     run.outcome = next_text(row);
@@ -122,8 +122,8 @@ static void conclude_case(kl_case *c)
 static kl_status read_rows(kl_results *results, row_reader *row, kl_error *err)
 {
     KL_VECTOR(kl_run) runs = {0};
-    KL_TRY(kl_query_start(&row->query, results->database, "SELECT * FROM results", NULL, err));
-    while (row->query.has_row) {
+    KL_TRY(kl_cursor_start(&row->cursor, results->database, "SELECT * FROM results", NULL, err));
+    while (row->cursor.has_row) {
         row->column = 0;
         const kl_case c = next_case(row);
         const kl_case *last =
@@ -135,7 +135,7 @@ static kl_status read_rows(kl_results *results, row_reader *row, kl_error *err)
         if (results->pool.failed || row->out_of_memory)
             return kl_no_memory(err);
         results->cases.at[results->cases.count - 1].run_count++;
-        KL_TRY(kl_query_next(&row->query, err));
+        KL_TRY(kl_cursor_next(&row->cursor, err));
     }
     for (size_t i = 0, first = 0; i < results->cases.count; i++) {
         results->cases.at[i].runs = runs.at + first;
@@ -165,7 +165,7 @@ kl_status kl_results_read(const char *path, kl_results *results, kl_error *err)
     KL_TRY(kl_database_open(results->database, path, err));
     row_reader row = {.texts = &results->texts};
     const kl_status status = read_rows(results, &row, err);
-    kl_query_end(&row.query);
+    kl_cursor_end(&row.cursor);
     return status;
 }
 
@@ -202,15 +202,16 @@ kl_status kl_results_locked(const kl_results *results, const kl_case *c, kl_netl
 const char *kl_results_budget(const kl_results *results, kl_pool *pool)
 {
     kl_error ignored;
-    KL_QUERY(query);
+    KL_CURSOR(cursor);
     const char *sql =
-        "SELECT coalesce(group_concat(budget, ', '), 'no attack') FROM (SELECT attack || ' ' ||"
+        "SELECT coalesce(group_concat(attacks || ': ' || budget, '; '), 'no attack') FROM"
+        " (SELECT group_concat(attack, ', ') AS attacks, budget FROM (SELECT attack,"
         " iif(min(time_limit) < max(time_limit), printf('%g to ', min(time_limit)), '') ||"
         " printf('%g s on %d thread%s', max(time_limit), threads, iif(threads > 1, 's', ''))"
-        " AS budget FROM runs WHERE status = 'done' GROUP BY attack, threads"
-        " ORDER BY attack != '" KL_WHOLE_AUDIT "', attack)";
-    if (kl_query_start(&query, results->database, sql, NULL, &ignored) != KL_OK ||
-        !kl_query_text(&query, 0))
+        " AS budget FROM runs WHERE status = 'done' GROUP BY attack, threads)"
+        " GROUP BY budget ORDER BY max(attack = '" KL_WHOLE_AUDIT "') DESC, attacks)";
+    if (kl_cursor_start(&cursor, results->database, sql, NULL, &ignored) != KL_OK ||
+        !kl_cursor_text(&cursor, 0))
         return NULL;
-    return kl_pool_printf(pool, "%s", kl_query_text(&query, 0));
+    return kl_pool_printf(pool, "%s", kl_cursor_text(&cursor, 0));
 }

@@ -79,7 +79,7 @@ kl_status kl_results_original(const kl_results *results, const kl_case *c, kl_ne
 kl_status kl_results_locked(const kl_results *results, const kl_case *c, kl_netlist *netlist,
                             kl_error *err);
 
-/* The attacks and their budgets in one line, such as "audit 3 s on 1 thread, ...". NULL where
+/* The attacks and their budgets in one line, such as "audit: 3 s on 1 thread; ...". NULL where
  * memory ran out. */
 const char *kl_results_budget(const kl_results *results, kl_pool *pool);
 

@@ -10,10 +10,10 @@
 
 #define GRACE_SECONDS 30 /* past its time limit, a job is killed after this or a tenth more */
 
-static void set_limits(kl_cell *cell, double seconds, double megabytes)
+static void set_limits(kl_child *child, double seconds, double megabytes)
 {
-    cell->seconds_limit = seconds + fmax(GRACE_SECONDS, seconds / 10);
-    cell->megabytes_limit = megabytes;
+    child->seconds_limit = seconds + fmax(GRACE_SECONDS, seconds / 10);
+    child->megabytes_limit = megabytes;
 }
 
 /* The packed netlists follow it. */
@@ -60,23 +60,24 @@ static kl_status lock_case(const void *context, FILE *stream, kl_error *err)
     return KL_OK;
 }
 
-kl_status kl_start_locking(kl_cell *cell, const kl_plan_case *c, const char *folder, kl_error *err)
+kl_status kl_start_locking(kl_child *child, const kl_plan_case *c, const char *folder,
+                           kl_error *err)
 {
     double megabytes = 0;
     for (size_t i = 0; i < c->jobs.count; i++)
         megabytes = fmax(megabytes, c->jobs.at[i]->megabytes);
-    set_limits(cell, KL_LOCK_DEFAULT_SECONDS, megabytes);
-    return kl_cell_start(cell, lock_case, c, folder, err);
+    set_limits(child, KL_LOCK_DEFAULT_SECONDS, megabytes);
+    return kl_child_start(child, lock_case, c, folder, err);
 }
 
-kl_status kl_finish_locking(kl_cell *cell, kl_pool *pool, kl_case *row, kl_packed *original,
+kl_status kl_finish_locking(kl_child *child, kl_pool *pool, kl_case *row, kl_packed *original,
                             kl_packed *locked, kl_error *err)
 {
     locking_reply reply = {NAN, NAN, .depth_overhead = NAN};
-    bool whole = cell->status != KL_JOB_DONE || fread(&reply, sizeof reply, 1, cell->reply);
+    bool whole = child->status != KL_JOB_DONE || fread(&reply, sizeof reply, 1, child->reply);
     for (size_t i = 0; whole && reply.netlists[0].size && i < KL_COUNT(reply.netlists); i++) {
         char *data = KL_NEW(pool, char, reply.netlists[i].size);
-        whole = data && fread(data, reply.netlists[i].size, 1, cell->reply);
+        whole = data && fread(data, reply.netlists[i].size, 1, child->reply);
         reply.netlists[i].data = data;
     }
     row->key_bits = reply.key_bits;
@@ -149,30 +150,30 @@ static kl_status attack_case(const void *context, FILE *stream, kl_error *err)
     return KL_OK;
 }
 
-kl_status kl_start_attack(kl_cell *cell, const kl_plan_case *c, const kl_plan_job *job,
+kl_status kl_start_attack(kl_child *child, const kl_plan_case *c, const kl_plan_job *job,
                           const kl_database *database, const char *folder, kl_error *err)
 {
     KL_SCRATCH(scratch);
     attack_request request = {.c = c, .job = job};
     KL_TRY(kl_packed_fetch(database, &c->row, false, &scratch, &request.original, err));
     KL_TRY(kl_packed_fetch(database, &c->row, true, &scratch, &request.locked, err));
-    set_limits(cell, job->row.time_limit, job->megabytes);
-    return kl_cell_start(cell, attack_case, &request, folder, err);
+    set_limits(child, job->row.time_limit, job->megabytes);
+    return kl_child_start(child, attack_case, &request, folder, err);
 }
 
-kl_run kl_finish_attack(kl_cell *cell, const kl_plan_job *job)
+kl_run kl_finish_attack(kl_child *child, const kl_plan_job *job)
 {
-    char *note = cell->cause.message;
+    char *note = child->cause.message;
     kl_run row;
-    if (cell->status == KL_JOB_DONE && fread(&row, sizeof row, 1, cell->reply)) {
-        note[fread(note, 1, sizeof cell->cause.message - 1, cell->reply)] = '\0';
+    if (child->status == KL_JOB_DONE && fread(&row, sizeof row, 1, child->reply)) {
+        note[fread(note, 1, sizeof child->cause.message - 1, child->reply)] = '\0';
     } else {
-        row = kl_run_unfinished(&job->row,
-                                cell->status == KL_JOB_DONE ? KL_JOB_CRASHED : cell->status, NULL);
-        row.seconds = cell->seconds;
+        row = kl_run_unfinished(
+            &job->row, child->status == KL_JOB_DONE ? KL_JOB_CRASHED : child->status, NULL);
+        row.seconds = child->seconds;
     }
     row.note = note;
-    row.cpu_seconds = cell->cpu_seconds;
-    row.megabytes = cell->megabytes;
+    row.cpu_seconds = child->cpu_seconds;
+    row.megabytes = child->megabytes;
     return row;
 }

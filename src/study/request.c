@@ -91,7 +91,7 @@ void kl_study_request_free(kl_study_request *request)
     kl_pool_free(&request->pool);
 }
 
-static kl_study_tally tally_of(const kl_results *results)
+kl_study_tally kl_study_tally_of(const kl_results *results)
 {
     kl_study_tally tally = {0};
     for (const kl_case *c = results->cases.at; c < results->cases.at + results->cases.count; c++)
@@ -112,6 +112,6 @@ kl_status kl_study_request_run(const kl_study_request *request, const kl_budget 
                    : kl_study_run(&request->plan, path, &request->options, budget, tally, err));
     KL_TRY(kl_results_read(path, results, err));
     if (!request->has_plan)
-        *tally = tally_of(results);
+        *tally = kl_study_tally_of(results);
     return KL_OK;
 }

@@ -30,6 +30,9 @@ void kl_study_request_free(kl_study_request *request);
 /* Refuses to write `path` where the study reads it, or an option names it. */
 kl_status kl_study_request_check(const kl_study_request *request, const char *path, kl_error *err);
 
+/* The counts of all jobs in the results. */
+kl_study_tally kl_study_tally_of(const kl_results *results);
+
 /* Runs or merges the plan's jobs, if there is a plan, and reads all results. */
 kl_status kl_study_request_run(const kl_study_request *request, const kl_budget *budget,
                                kl_results *results, kl_study_tally *tally, kl_error *err);

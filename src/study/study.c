@@ -20,7 +20,7 @@ typedef struct {
 
 typedef struct {
     task task; /* `open` is NULL in a free slot */
-    kl_cell cell;
+    kl_child child;
 } slot;
 
 typedef struct {
@@ -37,7 +37,7 @@ typedef struct {
 static void study_free(study *s)
 {
     for (int i = 0; s->slots && i < s->cores; i++)
-        kl_cell_close(&s->slots[i].cell);
+        kl_child_close(&s->slots[i].child);
     kl_workshop_close(&s->shop);
     kl_backlog_free(&s->backlog);
     kl_database_close(&s->database);
@@ -77,9 +77,10 @@ static kl_status start_tasks(study *s, kl_error *err)
         free_slot->task = *t;
         s->next_task++;
         s->free_cores -= cores_of(*t);
-        kl_cell *cell = &free_slot->cell;
-        KL_TRY(t->job ? kl_start_attack(cell, t->open->c, t->job, &s->database, s->shop.folder, err)
-                      : kl_start_locking(cell, t->open->c, s->shop.folder, err));
+        kl_child *child = &free_slot->child;
+        KL_TRY(t->job
+                   ? kl_start_attack(child, t->open->c, t->job, &s->database, s->shop.folder, err)
+                   : kl_start_locking(child, t->open->c, s->shop.folder, err));
     }
     return s->backlog.pool.failed ? kl_no_memory(err) : KL_OK;
 }
@@ -91,26 +92,26 @@ static void count_ended(kl_study_tally *tally, kl_job_status status, size_t jobs
     tally->ran += jobs;
 }
 
-static kl_status record_locking(study *s, const kl_open_case *open, kl_cell *cell, kl_error *err)
+static kl_status record_locking(study *s, const kl_open_case *open, kl_child *child, kl_error *err)
 {
     KL_SCRATCH(scratch);
     kl_case row = open->c->row;
     kl_packed original, locked;
-    KL_TRY(kl_finish_locking(cell, &scratch, &row, &original, &locked, err));
+    KL_TRY(kl_finish_locking(child, &scratch, &row, &original, &locked, err));
     KL_TRY(kl_database_run(&s->database, "BEGIN IMMEDIATE", NULL, err));
     KL_TRY(kl_record_case(&s->database, &row, open->checksum, &original, &locked, err));
-    if (cell->status == KL_JOB_DONE) {
+    if (child->status == KL_JOB_DONE) {
         queue_attacks(s, open);
     } else {
-        KL_TRY(kl_backlog_mark(&s->database, open, cell->status, cell->cause.message, err));
-        count_ended(s->tally, cell->status, open->jobs.count);
+        KL_TRY(kl_backlog_mark(&s->database, open, child->status, child->cause.message, err));
+        count_ended(s->tally, child->status, open->jobs.count);
     }
     return kl_database_run(&s->database, "COMMIT", NULL, err);
 }
 
-static kl_status record_attack(study *s, task t, kl_cell *cell, kl_error *err)
+static kl_status record_attack(study *s, task t, kl_child *child, kl_error *err)
 {
-    const kl_run row = kl_finish_attack(cell, t.job);
+    const kl_run row = kl_finish_attack(child, t.job);
     KL_TRY(kl_record_run(&s->database, &t.open->c->row, &row, err));
     count_ended(s->tally, row.status, 1);
     return KL_OK;
@@ -120,11 +121,11 @@ static kl_status collect_tasks(study *s, bool *any, kl_error *err)
 {
     *any = false;
     for (slot *each = s->slots; each < s->slots + s->cores; each++) {
-        if (!each->task.open || !kl_cell_ended(&each->cell))
+        if (!each->task.open || !kl_child_ended(&each->child))
             continue;
-        KL_TRY(each->task.job ? record_attack(s, each->task, &each->cell, err)
-                              : record_locking(s, each->task.open, &each->cell, err));
-        kl_cell_close(&each->cell);
+        KL_TRY(each->task.job ? record_attack(s, each->task, &each->child, err)
+                              : record_locking(s, each->task.open, &each->child, err));
+        kl_child_close(&each->child);
         s->free_cores += cores_of(each->task);
         each->task = (task){0};
         *any = true;

@@ -97,7 +97,7 @@ static kl_status run(const kl_problem *problem, const kl_budget *budget, kl_atta
     KL_LOGIC(logic);
     KL_AUTO(climber_free) climber c = {.budget = budget};
     const kl_allowance allowance = {.oracle = problem->oracle, .limit = problem->max_queries};
-    KL_TRY(kl_logic_from_netlist(problem->locked, NULL, &logic, err));
+    KL_TRY(kl_logic_within(problem->locked, budget, &logic, err));
     KL_TRY(kl_bank_start(&c.bank, &logic, allowance, problem->seed, err));
     c.key = KL_NEW(&result->pool, uint8_t, logic.keys);
     c.order = KL_NEW(&result->pool, uint32_t, logic.keys);

@@ -90,7 +90,7 @@ static kl_status run(const kl_problem *problem, const kl_budget *budget, kl_atta
     KL_AUTO(kl_bank_free) kl_bank bank = {0};
     const kl_batch *batch;
     const kl_allowance allowance = {.oracle = problem->oracle, .limit = problem->max_queries};
-    KL_TRY(kl_logic_from_netlist(problem->locked, NULL, &logic, err));
+    KL_TRY(kl_logic_within(problem->locked, budget, &logic, err));
     KL_TRY(kl_bank_start(&bank, &logic, allowance, problem->seed, err));
     KL_TRY(kl_bank_add_cloud(&bank, NULL, 1, &batch, err));
     if (problem->start_key)

@@ -107,7 +107,7 @@ static kl_status run(const kl_problem *problem, const kl_budget *budget, kl_atta
 
     KL_LOGIC(logic);
     KL_SIM(sim);
-    KL_TRY(kl_logic_from_netlist(problem->locked, NULL, &logic, err));
+    KL_TRY(kl_logic_within(problem->locked, budget, &logic, err));
     KL_TRY(kl_sim_compile(&logic, budget->threads, &sim, err));
     KL_SCRATCH(pool);
     probe p = {&sim, KL_NEW(&pool, kl_block, BATCHES * sim.inputs),
