@@ -34,6 +34,9 @@ JOBS = [
     "verify xor.bench --oracle alu.v --key @xor.bench.key",
     "attack camo.bench --attack gnn --key-out out/found.key --recovered-out out/found.v",
     "audit xor.bench --oracle alu.v --recovered-out out/found.v --report out/audit.html",
+    "predict xor.bench",
+    "recommend alu.v --time 0.5 -o out/best.v --report out/ranking.html",
+    "harden alu.v --max-overhead 30 --time 0.5 -o out/best.v --evidence out/evidence.json",
     "train gnn adder.bench --steps 2 --set rounds=1 --set layers=1 -o out/model",
     "study quick.json -o out/results.db --export out/rows.json",
 ]
@@ -42,6 +45,8 @@ JOBS = [
 SEARCHES = {
     "attack needle.bench --oracle-cmd ./zeros --attack sat --time 600": "key=",
     "audit needle.bench --oracle-cmd ./zeros --time 600": "verdict: ",
+    "recommend adder.bench --time 600 -o out/best.v": "key bits",
+    "harden adder.bench --max-overhead 50 --time 600 -o out/best.v --evidence out/why.json": "lock",
     "train gnn adder.bench --steps 1000000 --set rounds=1 --set layers=1 -o out/model": "--resume",
     "study slow.json -o out/results.db": "pending",
 }
@@ -96,8 +101,6 @@ def start(job: str, limit: str = "", tools: str = "") -> subprocess.Popen[str]:
 def is_whole(path: Path) -> bool:
     if path.suffix in (".v", ".bench", ".gz"):
         return subprocess.run([PROGRAM, "info", path], capture_output=True).returncode == 0
-    if path.suffix == ".db" and not path.stat().st_size:
-        return True
     if path.suffix == ".db":
         return subprocess.run([PROGRAM, "study", path], capture_output=True).returncode == 0
     data = path.read_bytes()
@@ -127,6 +130,11 @@ def finish(job: str, child: subprocess.Popen[str]) -> Ending:
     return ending
 
 
+def is_done(job: str, ending: Ending) -> bool:
+    nothing_holds = job.startswith("harden") and ending.code == 1 and "verdict: " in ending.output
+    return ending.code == 0 or nothing_holds
+
+
 def is_busy(child: subprocess.Popen[str]) -> bool:
     ticks = sum(int(fields[11]) for fields in processes_in(child.pid))
     return ticks > os.sysconf("SC_CLK_TCK") / 4 or child.poll() is not None
@@ -136,9 +144,8 @@ def interrupt_search(job: str, number: int) -> None:
     child = start(job)
     wait_until(lambda: is_busy(child))
     os.killpg(child.pid, number)
-    child.send_signal(number)  # as `timeout` does
     ending = finish(job, child)
-    if ending.code != 0 or SEARCHES[job] not in ending.output:
+    if not is_done(job, ending) or SEARCHES[job] not in ending.output:
         fail(job, "an interrupt gave no result", ending)
 
 
@@ -195,7 +202,7 @@ def signals(wanted: Callable[[str], bool]) -> None:
 
 
 def check_shortage(job: str, ending: Ending, message: str) -> None:
-    if ending.code != 0 and (ending.code != 3 or not re.search(message, ending.errors)):
+    if not is_done(job, ending) and (ending.code != 3 or not re.search(message, ending.errors)):
         fail(job, "a shortage ended it wrongly", ending)
 
 
@@ -226,7 +233,7 @@ def disks(wanted: Callable[[str], bool]) -> None:
             continue
         ending = finish(job, start(job, "fsize=500"))
         check_shortage(job, ending, message)
-        if ending.code == 0:
+        if is_done(job, ending):
             fail(job, "wrote past the limit")
         folder, kilobytes = ("tmp", 12) if "--resynthesize" in job else ("out", 4)
         with small_disk(folder, kilobytes) as mounted:
@@ -244,7 +251,7 @@ def memory(wanted: Callable[[str], bool]) -> None:
             least += least // 50
         for job in filter(wanted, JOBS):
             spare, codes = MEGABYTE // 16, list[int]()
-            while codes[-3:] != [0, 0, 0]:
+            while len(codes) < 3 or 3 in codes[-3:]:
                 ending = finish(job, start(job, f"{kind}={least + spare}"))
                 check_shortage(f"{job} under {least + spare} bytes", ending, "memory|thread|ABC")
                 codes.append(ending.code)

@@ -100,6 +100,9 @@ TEST(files_and_json_are_those_of_the_command_line)
     assert_works(keylens_read_locked(context, scratch_path("api.v"), NULL, &read));
     assert_works(keylens_info(context, read, &info));
     assert_json_of(info, "info api.v");
+    RESULT(predicted);
+    assert_works(keylens_predict(context, read, NULL, &predicted));
+    assert_json_of(predicted, "predict api.v");
     assert_works(keylens_verify(context, read, &(keylens_oracle){.original = alu},
                                 "0000000011111111", NULL, &verified));
     assert_json_of(verified, "verify api.v --key 0000000011111111 --oracle " ALU);
@@ -248,6 +251,43 @@ TEST(no_input_is_overwritten)
     assert_string_equal(read_whole(path), read_whole(ALU));
 }
 
+static void assert_key_restores(const keylens_result *made)
+{
+    RESULT(verified);
+    assert_works(keylens_verify(context, keylens_result_netlist(made),
+                                &(keylens_oracle){.original = alu}, keylens_result_key(made), NULL,
+                                &verified));
+    assert_true(keylens_result_number(verified, "equivalent") == 1);
+}
+
+TEST(advice_comes_with_a_netlist_and_its_key)
+{
+    RESULT(ranked);
+    RESULT(hardened);
+    assert_works(keylens_recommend(context, alu, OPTIONS("time=1.5"), &ranked));
+    assert_true(keylens_result_number(ranked, "ranking.0.measured") == 1);
+    assert_key_restores(ranked);
+    assert_works(keylens_harden(context, alu, OPTIONS("max-overhead=30", "time=1.5"), &hardened));
+    assert_non_null(keylens_result_text(hardened, "verdict"));
+    assert_true(keylens_result_number(hardened, "area_overhead") <= 0.3);
+    assert_key_restores(hardened);
+}
+
+TEST(a_trained_model_serves_an_attack)
+{
+    RESULT(trained);
+    RESULT(attack);
+    const char *folder = scratch_path("circuits"), *model = scratch_path("model");
+    assert_runs("mkdir circuits && for i in 1 2 3 4 5 6 7 8; do cp " ALU " circuits/$i.v; done");
+    assert_works(keylens_train(
+        context, "gnn", OPTIONS(folder),
+        OPTIONS(text_of("output=%s", model), "steps=1", "set=rounds=1", "set=layers=1"), &trained));
+    assert_true(keylens_result_number(trained, "steps_done") == 1);
+    assert_works(
+        keylens_attack(context, locked, NULL, "gnn", OPTIONS(text_of("model=%s", model)), &attack));
+    assert_string_equal(keylens_result_text(attack, "outcome"), "guessed");
+}
+
 TEST(a_study_runs_in_a_process_that_has_used_threads)
 {
     RESULT(study);
@@ -307,6 +347,8 @@ int main(void)
         cmocka_unit_test(cancelling_keeps_the_best_result_and_only_that_call),
         cmocka_unit_test(misuse_is_refused_with_its_cause),
         cmocka_unit_test(no_input_is_overwritten),
+        cmocka_unit_test(advice_comes_with_a_netlist_and_its_key),
+        cmocka_unit_test(a_trained_model_serves_an_attack),
         cmocka_unit_test(a_study_runs_in_a_process_that_has_used_threads),
         cmocka_unit_test(threads_share_netlists),
         cmocka_unit_test(a_decimal_comma_in_the_callers_locale_changes_nothing),

@@ -172,6 +172,12 @@ KEYLENS_MUST_CHECK keylens_status keylens_recommend(keylens_context *context,
                                                     keylens_options options,
                                                     keylens_result **result);
 
+/* Needs `max-overhead`. The result holds the best protection and its key, also where none resisted:
+ * look at the field `verdict`. The option `report=FILE.html` writes the last audit's page too. */
+KEYLENS_MUST_CHECK keylens_status keylens_harden(keylens_context *context,
+                                                 const keylens_netlist *original,
+                                                 keylens_options options, keylens_result **result);
+
 /* `data` lists files and folders, and ends with NULL. Needs `output=FILE`. A training that stops
  * early leaves a checkpoint, from which the option `resume` goes on. */
 KEYLENS_MUST_CHECK keylens_status keylens_train(keylens_context *context, const char *model,

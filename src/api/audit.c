@@ -54,7 +54,7 @@ static kl_status verify(kl_call *call, const keylens_netlist *locked, const keyl
     kl_verification found;
     KL_TRY(kl_verify(&target, key, kl_values_text(&call->values, "true-key"), &call->budget, &found,
                      err));
-    return kl_result_hand_over((kl_findings){.object = kl_json_verification(target.locked, &found)},
+    return kl_result_hand_over((kl_goods){.object = kl_json_verification(target.locked, &found)},
                                result, err);
 }
 
@@ -67,11 +67,7 @@ keylens_status keylens_verify(keylens_context *context, const keylens_netlist *l
 
 static void pass_progress(void *call, const char *running, const kl_judgement *best)
 {
-    if (best)
-        kl_call_progress(call, "%s; best Hamming distance %.3g%%", running,
-                         100 * best->hamming_distance);
-    else
-        kl_call_progress(call, "%s", running);
+    kl_call_progress(call, kl_audit_line(running, best));
 }
 
 static kl_status hand_over(const kl_netlist *locked, const kl_audit *audit, bool alone,
@@ -82,8 +78,8 @@ static kl_status hand_over(const kl_netlist *locked, const kl_audit *audit, bool
         KL_TRY(kl_audit_circuit(locked, audit, &circuit, err));
     json_t *object = alone ? kl_json_attack(locked, audit) : kl_json_audit(locked, audit);
     return kl_result_hand_over(
-        (kl_findings){object, audit->key, locked->keys.count, audit->best ? &circuit : NULL},
-        result, err);
+        (kl_goods){object, audit->key, locked->keys.count, audit->best ? &circuit : NULL}, result,
+        err);
 }
 
 /* `only` is NULL for a whole audit. */

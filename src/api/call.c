@@ -1,7 +1,6 @@
 #include "api/call.h"
 
 #include <math.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -62,17 +61,12 @@ static void pass_note(void *context, const char *text)
     pthread_mutex_unlock(&call->lock);
 }
 
-void kl_call_progress(kl_call *call, const char *format, ...)
+void kl_call_progress(kl_call *call, kl_line line)
 {
-    char line[256];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(line, sizeof line, format, arguments);
-    va_end(arguments);
     pthread_mutex_lock(&call->lock);
     if (kl_now() - call->progress_at >= PROGRESS_PERIOD_SECONDS) {
         call->progress_at = kl_now();
-        tell(call, call->context->callbacks.progress, line);
+        tell(call, call->context->callbacks.progress, line.text);
     }
     pthread_mutex_unlock(&call->lock);
 }

@@ -7,6 +7,7 @@
 #include <pthread.h>
 
 #include "formats/settings.h"
+#include "report/progress.h"
 
 typedef struct {
     keylens_context *context;
@@ -65,6 +66,6 @@ kl_status kl_call_options(kl_call *call, keylens_options options, const kl_optio
 kl_status kl_call_budget(kl_call *call, double default_seconds, kl_error *err);
 
 /* Any thread may call it. */
-void kl_call_progress(kl_call *call, const char *format, ...) KL_PRINTF(2);
+void kl_call_progress(kl_call *call, kl_line line);
 
 #endif

@@ -38,8 +38,8 @@ typedef struct {
     const uint8_t *key; /* is copied; may be NULL */
     size_t key_bits;
     kl_netlist *netlist; /* is moved; may be NULL */
-} kl_findings;
+} kl_goods;
 
-kl_status kl_result_hand_over(kl_findings findings, keylens_result **result, kl_error *err);
+kl_status kl_result_hand_over(kl_goods goods, keylens_result **result, kl_error *err);
 
 #endif

@@ -1,5 +1,4 @@
 /* train and predict. */
-#include <inttypes.h>
 #include <math.h>
 
 #include "api/handles.h"
@@ -9,11 +8,7 @@
 
 static void pass_progress(void *call, const kl_train_report *report)
 {
-    if (report->steps)
-        kl_call_progress(call, "step %" PRIu64 " of %" PRIu64 ", training loss %.4f", report->step,
-                         report->steps, report->loss);
-    else
-        kl_call_progress(call, "%" PRIu64 " cases measured", report->step);
+    kl_call_progress(call, kl_train_line(report));
 }
 
 static kl_status train(kl_call *call, const char *model, const char *const *data,
@@ -39,7 +34,7 @@ static kl_status train(kl_call *call, const char *model, const char *const *data
     kl_train_report report;
     KL_TRY(kl_train(&job.training, &call->budget, &report, err));
     json_t *object = kl_json_training(&job.training, &report, kl_now() - call->start);
-    return kl_result_hand_over((kl_findings){.object = object}, result, err);
+    return kl_result_hand_over((kl_goods){.object = object}, result, err);
 }
 
 keylens_status keylens_train(keylens_context *context, const char *model, const char *const *data,
@@ -57,8 +52,7 @@ static kl_status predict(kl_call *call, const keylens_netlist *locked, keylens_o
     const kl_predict_options request = kl_predict_options_read(&call->values);
     KL_PREDICTION(prediction);
     KL_TRY(kl_predict(&locked->netlist, &request, &prediction, err));
-    return kl_result_hand_over((kl_findings){.object = kl_json_prediction(&prediction)}, result,
-                               err);
+    return kl_result_hand_over((kl_goods){.object = kl_json_prediction(&prediction)}, result, err);
 }
 
 keylens_status keylens_predict(keylens_context *context, const keylens_netlist *locked,

@@ -2,6 +2,7 @@
 #include "report/lock.h"
 #include "api/handles.h"
 #include "locks/settings.h"
+#include "report/harden.h"
 #include "report/recommend.h"
 #include "report/recommend_page.h"
 
@@ -28,8 +29,8 @@ static kl_status read_earlier_key(kl_call *call, const keylens_netlist *original
 static kl_status hand_over(json_t *object, kl_locked *locked, keylens_result **result,
                            kl_error *err)
 {
-    return kl_result_hand_over((kl_findings){object, locked->key, locked->netlist.keys.count,
-                                             locked->key ? &locked->netlist : NULL},
+    return kl_result_hand_over((kl_goods){object, locked->key, locked->netlist.keys.count,
+                                          locked->key ? &locked->netlist : NULL},
                                result, err);
 }
 
@@ -57,8 +58,7 @@ keylens_status keylens_lock(keylens_context *context, const keylens_netlist *ori
 
 static void pass_advice(void *call, const kl_advice *audited, size_t done, size_t candidates)
 {
-    kl_call_progress(call, "%zu of %zu candidates; %s at %s is %s", done, candidates, audited->lock,
-                     audited->size, kl_verdict_name(audited->verdict));
+    kl_call_progress(call, kl_recommend_line(audited, done, candidates));
 }
 
 static kl_status recommend(kl_call *call, const keylens_netlist *original, keylens_options options,
@@ -89,4 +89,37 @@ keylens_status keylens_recommend(keylens_context *context, const keylens_netlist
                                  keylens_options options, keylens_result **result)
 {
     KL_CALL(context, recommend(call, original, options, result, err));
+}
+
+static void pass_protection(void *call, const kl_protection *audited, bool last,
+                            const kl_judgement *best)
+{
+    kl_call_progress(call, kl_harden_line(audited, last, best));
+}
+
+static kl_status harden(kl_call *call, const keylens_netlist *original, keylens_options options,
+                        keylens_result **result, kl_error *err)
+{
+    KL_NEED_ROOM(result);
+    KL_NEED(original);
+    KL_TRY(read_options(call, options, kl_harden_option_rows, kl_page_options, err));
+    kl_harden_options request = kl_harden_options_of(&call->values);
+    request.progress = pass_protection;
+    request.context = call;
+    kl_page page;
+    KL_TRY(kl_call_outputs(call, original, NULL, &page, err));
+    uint8_t *earlier_key;
+    KL_TRY(read_earlier_key(call, original, &earlier_key, err));
+    KL_TRY(kl_call_budget(call, KL_HARDEN_SECONDS, err));
+    KL_HARDENING(h);
+    KL_TRY(kl_harden(&original->netlist, earlier_key, &request, &call->budget, &h, err));
+    if (page.path)
+        KL_TRY(kl_hardening_page_write(&page, &h, err));
+    return hand_over(kl_json_hardening(&h, NULL), &h.locked, result, err);
+}
+
+keylens_status keylens_harden(keylens_context *context, const keylens_netlist *original,
+                              keylens_options options, keylens_result **result)
+{
+    KL_CALL(context, harden(call, original, options, result, err));
 }

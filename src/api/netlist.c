@@ -113,7 +113,7 @@ static kl_status info(kl_call *call, const keylens_netlist *netlist, keylens_res
     KL_NEED(netlist);
     kl_facts facts;
     KL_TRY(kl_facts_gather(&netlist->netlist, &facts, err));
-    return kl_result_hand_over((kl_findings){.object = kl_json_facts(&netlist->netlist, &facts)},
+    return kl_result_hand_over((kl_goods){.object = kl_json_facts(&netlist->netlist, &facts)},
                                result, err);
 }
 

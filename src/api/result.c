@@ -6,27 +6,27 @@
 #include "formats/key.h"
 #include "report/dump.h"
 
-static bool fill(keylens_result *result, const kl_findings *findings, kl_error *err)
+static bool fill(keylens_result *result, const kl_goods *goods, kl_error *err)
 {
     kl_pool *pool = &result->pool;
     result->json = kl_json_dump(result->object, pool);
-    if (findings->key) {
-        result->key = kl_pool_copy(pool, findings->key, findings->key_bits, 1);
-        result->key_bits = findings->key_bits;
-        result->key_text = kl_key_text(findings->key, findings->key_bits, pool);
+    if (goods->key) {
+        result->key = kl_pool_copy(pool, goods->key, goods->key_bits, 1);
+        result->key_bits = goods->key_bits;
+        result->key_text = kl_key_text(goods->key, goods->key_bits, pool);
     }
     return result->json && !pool->failed &&
-           (!findings->netlist ||
-            kl_netlist_hand_over(findings->netlist, &result->netlist, err) == KL_OK);
+           (!goods->netlist ||
+            kl_netlist_hand_over(goods->netlist, &result->netlist, err) == KL_OK);
 }
 
-kl_status kl_result_hand_over(kl_findings findings, keylens_result **result, kl_error *err)
+kl_status kl_result_hand_over(kl_goods goods, keylens_result **result, kl_error *err)
 {
-    json_auto_t *object = findings.object;
+    json_auto_t *object = goods.object;
     keylens_result *made = object ? calloc(1, sizeof *made) : NULL;
     if (made)
         made->object = json_incref(object);
-    if (made && fill(made, &findings, err)) {
+    if (made && fill(made, &goods, err)) {
         *result = made;
         return KL_OK;
     }

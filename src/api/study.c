@@ -3,11 +3,12 @@
 #include "api/handles.h"
 #include "report/study_outputs.h"
 #include "report/study_rows.h"
+#include "study/failures.h"
 
-static void pass_progress(void *call, const kl_study_tally *tally)
+static void pass_progress(void *context, const kl_study_tally *tally)
 {
-    kl_call_progress(call, "%zu of %zu jobs", tally->jobs - tally->by_status[KL_JOB_PENDING],
-                     tally->jobs);
+    kl_call *call = context;
+    kl_call_progress(call, kl_study_line(tally, kl_now() - call->start));
 }
 
 static kl_status study(kl_call *call, const char *path, keylens_options options,
@@ -30,8 +31,8 @@ static kl_status study(kl_call *call, const char *path, keylens_options options,
     kl_study_tally tally;
     KL_TRY(kl_study_request_run(&request, &call->budget, &results, &tally, err));
     KL_TRY(kl_study_write_outputs(&request, &page, &results, err));
-    return kl_result_hand_over((kl_findings){.object = kl_json_study(&results, &tally)}, result,
-                               err);
+    KL_TRY(kl_study_note_failures(&results, &tally, &call->format, err));
+    return kl_result_hand_over((kl_goods){.object = kl_json_study(&results, &tally)}, result, err);
 }
 
 keylens_status keylens_study(keylens_context *context, const char *path, keylens_options options,

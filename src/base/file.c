@@ -154,24 +154,47 @@ static bool move_into_place(const kl_output *out)
            rename(out->temporary, out->target) == 0;
 }
 
+/* The standard stream that is this very file, as /dev/stdout is under `>>log`; or -1. */
+static int stream_behind(const struct stat *file)
+{
+    struct stat stream;
+    for (int descriptor = STDOUT_FILENO; descriptor <= STDERR_FILENO; descriptor++)
+        if (fstat(descriptor, &stream) == 0 && stream.st_dev == file->st_dev &&
+            stream.st_ino == file->st_ino)
+            return descriptor;
+    return -1;
+}
+
+/* A device, a pipe or a file that the shell has opened for us is added to, never replaced. */
+static int open_destination(kl_output *out, mode_t mode)
+{
+    const char *path = out->path;
+    struct stat existing = {0};
+    const bool exists = stat(path, &existing) == 0;
+    if (exists && stream_behind(&existing) >= 0)
+        return fcntl(stream_behind(&existing), F_DUPFD_CLOEXEC, 0);
+    out->target = realpath(path, NULL);
+    if (!out->target && errno == ENOMEM)
+        return -1;
+    const bool is_descriptor = strncmp(path, "/dev/fd/", strlen("/dev/fd/")) == 0 ||
+                               strncmp(path, DESCRIPTORS, strlen(DESCRIPTORS)) == 0;
+    /* What is there but has no real path is a link that leads nowhere, or to a deleted file. */
+    if (out->target ? is_descriptor || !S_ISREG(existing.st_mode) : lstat(path, &existing) == 0)
+        return open(path, O_WRONLY | O_APPEND | O_CLOEXEC);
+    out->target = out->target ? out->target : strdup(path);
+    if (out->target &&
+        asprintf(&out->temporary, "%s.%016" PRIx64, out->target, kl_random_from_system()) >= 0)
+        return open_temporary(out, mode);
+    out->temporary = NULL;
+    return -1;
+}
+
 kl_status kl_output_open(kl_output *out, const char *path, mode_t mode, kl_error *err)
 {
     *out = (kl_output){.path = path};
-    /* Renaming onto a device or pipe, such as /dev/stdout, would replace it. */
-    struct stat existing;
-    const bool in_place = stat(path, &existing) == 0 && !S_ISREG(existing.st_mode);
-    char resolved[PATH_MAX];
-    out->target = strdup(realpath(path, resolved) ? resolved : path);
-    if (!out->target)
-        return kl_no_memory(err);
-    if (!in_place &&
-        asprintf(&out->temporary, "%s.%016" PRIx64, out->target, kl_random_from_system()) < 0) {
-        out->temporary = NULL;
-        return kl_no_memory(err);
-    }
-    const int descriptor = in_place ? open(path, O_WRONLY | O_CLOEXEC) : open_temporary(out, mode);
+    const int descriptor = open_destination(out, mode);
     if (descriptor < 0)
-        return cannot_write(out, err);
+        return errno == ENOMEM ? kl_no_memory(err) : cannot_write(out, err);
     out->stream = open_stream(descriptor, kl_has_suffix(path, ".gz"));
     return out->stream ? KL_OK : kl_no_memory(err);
 }

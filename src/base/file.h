@@ -27,7 +27,7 @@ typedef struct {
     FILE *stream;
     const char *path;
     char *target;    /* where a link at `path` leads */
-    char *temporary; /* NULL for a device or a pipe, which is written in place */
+    char *temporary; /* NULL for a device, a pipe or a stream, which is written in place */
     int nameless;    /* a descriptor above 2 while the file has no name at all, else 0 */
     kl_janitor janitor;
 } kl_output;

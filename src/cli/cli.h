@@ -51,6 +51,4 @@ kl_status cli_check_output(const cli_args *args, const char *path, kl_error *err
 kl_budget cli_budget(const cli_args *args, double default_seconds);
 bool cli_interrupted(void);
 
-#define cli_compute_options kl_compute_options
-
 #endif

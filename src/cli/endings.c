@@ -43,7 +43,8 @@ static void take_interrupt(int number)
     if (has_budget && (now - interrupted_at < ECHO_SECONDS || number == SIGXCPU))
         return;
     say(isatty(STDERR_FILENO) ? "\r\033[K" : "");
-    say("interrupted before there was a result\n");
+    say(has_budget ? "interrupted again; nothing more is written\n"
+                   : "interrupted before there was a result\n");
     die_of(number);
 }
 

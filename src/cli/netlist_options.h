@@ -6,8 +6,6 @@
 #include "formats/formats.h"
 #include "formats/settings.h"
 
-#define cli_netlist_options kl_netlist_options
-
 /* kl_netlist_options as the library takes them; notes go to stderr. Valid until the command ends.
  */
 kl_status cli_format_options(cli_args *args, kl_format_options *options, kl_error *err);

@@ -1,13 +1,6 @@
 #include "cli/target.h"
 
-#include <string.h>
-
 #include "cli/netlist_options.h"
-
-static const char *port_match(size_t index)
-{
-    return (const char *[]){"name", "position", NULL}[index];
-}
 
 const kl_option cli_oracle_options[] = {
     {"oracle", KL_OPT_INPUT, "ORIGINAL",
@@ -17,7 +10,7 @@ const kl_option cli_oracle_options[] = {
     {"oracle-cmd", KL_OPT_TEXT, "COMMAND",
      .help = "a shell command that answers patterns on stdin"},
     {"match-ports", KL_OPT_TEXT, "HOW", "pair the two netlists' ports by (default: name)",
-     .choice = port_match},
+     .choice = kl_port_match_name},
     {0},
 };
 
@@ -26,9 +19,7 @@ static kl_status use_netlist(cli_args *args, const char *path, const kl_budget *
 {
     KL_NETLIST(original);
     KL_TRY(cli_read_oracle(args, path, &original, err));
-    const char *how = cli_text(args, "match-ports");
-    const kl_port_match match =
-        how && strcmp(how, "position") == 0 ? KL_MATCH_POSITION : KL_MATCH_NAME;
+    const kl_port_match match = kl_port_match_named(cli_text(args, "match-ports"));
     return kl_target_use_netlist(&target->chip, &original, match, budget, err);
 }
 

@@ -44,6 +44,6 @@ const cli_command cli_convert = {
     .summary = "Write a netlist in another format, or unlocked by a key.",
     .min_operands = 1,
     .max_operands = 1,
-    .groups = {options, cli_netlist_options},
+    .groups = {options, kl_netlist_options},
     .run = run,
 };

@@ -22,6 +22,6 @@ const cli_command cli_info = {
     .summary = "Count a netlist's ports, gates, key bits and sites, and find its depth and loops.",
     .min_operands = 1,
     .max_operands = 1,
-    .groups = {cli_netlist_options},
+    .groups = {kl_netlist_options},
     .run = run,
 };

@@ -4,13 +4,14 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "cli/netlist_options.h"
 #include "cli/page.h"
 #include "cli/print.h"
+#include "report/progress.h"
 #include "report/study_outputs.h"
 #include "report/study_rows.h"
+#include "study/failures.h"
 #include "study/slurm.h"
-
-enum { MAX_CAUSES = 5 };
 
 static const kl_option options[] = {
     {"slurm", KL_OPT_INTEGER, "N", "write RESULTS.sbatch, a job array of N shards, and run nothing",
@@ -21,13 +22,8 @@ static const kl_option options[] = {
 static void show_progress(void *context, const kl_study_tally *tally)
 {
     const cli_args *args = context;
-    const size_t left = tally->by_status[KL_JOB_PENDING];
     const double seconds = kl_now() - args->start;
-    if (tally->ran)
-        cli_progress(args, "%zu of %zu jobs, %.0f s; about %.0f min to go", tally->jobs - left,
-                     tally->jobs, seconds, ceil(seconds / (double)tally->ran * (double)left / 60));
-    else
-        cli_progress(args, "%zu of %zu jobs, %.0f s", tally->jobs - left, tally->jobs, seconds);
+    cli_progress(args, "%.0f s: %s", seconds, kl_study_line(tally, seconds).text);
 }
 
 static void print_summary(const char *path, const kl_results *results, const kl_study_tally *tally)
@@ -47,28 +43,6 @@ static void print_summary(const char *path, const kl_results *results, const kl_
         if (verdicts[verdict])
             printf(", %zu %s", verdicts[verdict], kl_verdict_name(verdict));
     printf("\nattacks: %s\n", budget ? budget : "");
-}
-
-/* Names the first few causes, and fails where the plan's input let no job run. */
-static kl_status note_failures(const cli_args *args, const kl_results *results,
-                               const kl_study_tally *tally, kl_error *err)
-{
-    const kl_run *shown[MAX_CAUSES];
-    size_t count = 0;
-    for (const kl_case *c = results->cases.at; c < results->cases.at + results->cases.count; c++)
-        for (const kl_run *run = c->runs; run < c->runs + c->run_count && count < MAX_CAUSES;
-             run++) {
-            bool known = run->status == KL_JOB_DONE || run->status == KL_JOB_PENDING;
-            for (size_t i = 0; i < count; i++)
-                known |= shown[i]->note == run->note;
-            if (!known)
-                shown[count++] = run;
-        }
-    if (count && tally->by_status[KL_JOB_REFUSED] == tally->jobs)
-        return kl_fail(err, KL_BAD_INPUT, "%s", shown[0]->note);
-    for (size_t i = 0; i < count; i++)
-        cli_note(args, "%s: %s", kl_job_status_name(shown[i]->status), shown[i]->note);
-    return KL_OK;
 }
 
 static kl_status write_script(cli_args *args, const kl_study_request *study, kl_error *err)
@@ -109,7 +83,9 @@ static kl_status run(cli_args *args, kl_error *err)
     kl_study_tally tally;
     KL_TRY(kl_study_request_run(&request, &budget, &results, &tally, err));
     KL_TRY(kl_study_write_outputs(&request, &page, &results, err));
-    KL_TRY(note_failures(args, &results, &tally, err));
+    kl_format_options notes;
+    KL_TRY(cli_format_options(args, &notes, err));
+    KL_TRY(kl_study_note_failures(&results, &tally, &notes, err));
     if (tally.by_status[KL_JOB_PENDING])
         cli_note(args, "%zu jobs are still to run; `keylens study PLAN` goes on with them",
                  tally.by_status[KL_JOB_PENDING]);

@@ -47,7 +47,7 @@ const cli_command cli_verify = {
     .summary = "Judge a key; exit with 0 only if it is proved right.",
     .min_operands = 1,
     .max_operands = 1,
-    .groups = {options, kl_verify_options, cli_oracle_options, cli_netlist_options,
-               cli_compute_options},
+    .groups = {options, kl_verify_options, cli_oracle_options, kl_netlist_options,
+               kl_compute_options},
     .run = run,
 };
