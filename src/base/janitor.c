@@ -36,12 +36,18 @@ void kl_janitor_watch_group(kl_janitor *janitor, pid_t group)
     hire(janitor, AWAIT_DEATH "kill -s KILL -- \"$1\"", number);
 }
 
-void kl_janitor_dismiss(kl_janitor *janitor)
+void kl_janitor_summon(kl_janitor *janitor)
 {
     if (janitor->id) {
-        kill(janitor->id, SIGKILL);
-        waitpid(janitor->id, NULL, 0);
         close(janitor->lifeline);
+        waitpid(janitor->id, NULL, 0);
     }
     janitor->id = 0;
+}
+
+void kl_janitor_dismiss(kl_janitor *janitor)
+{
+    if (janitor->id)
+        kill(janitor->id, SIGKILL);
+    kl_janitor_summon(janitor);
 }

@@ -18,6 +18,9 @@ void kl_janitor_watch_path(kl_janitor *janitor, const char *path);
 /* If this process dies, kills the process group. */
 void kl_janitor_watch_group(kl_janitor *janitor, pid_t group);
 
+/* Has it do its work now, and waits for that. */
+void kl_janitor_summon(kl_janitor *janitor);
+
 void kl_janitor_dismiss(kl_janitor *janitor);
 
 #endif

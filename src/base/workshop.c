@@ -35,8 +35,10 @@ static int remove_entry(const char *path, const struct stat *facts, int type, st
 void kl_workshop_close(kl_workshop *shop)
 {
     enum { OPEN_FOLDERS = 8 };
-    if (shop->folder)
-        nftw(shop->folder, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
+    /* Walking the folder takes memory, which may be what ran out. */
+    if (shop->folder && rmdir(shop->folder) != 0 &&
+        nftw(shop->folder, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS) != 0)
+        kl_janitor_summon(&shop->janitor);
     kl_janitor_dismiss(&shop->janitor);
     kl_pool_free(&shop->pool);
     *shop = (kl_workshop){0};
