@@ -12,6 +12,7 @@
 #define GATES_PER_SECOND 10000 /* a shorter audit would end before its searches were under way */
 #define PROOF_SHARE 0.2        /* of what is left, at most, to lock one entrant */
 #define LEAST_SECONDS 0.5
+#define LEAST_SECONDS_TO_RESIST 5 /* many locks outlast a shorter audit, and fall soon after */
 
 /* Its workers share the entrants, under `mutex`. */
 typedef struct {
@@ -217,6 +218,16 @@ static kl_status run_round(heat *h, bool first, double share, kl_error *err)
     return h->status;
 }
 
+static void withdraw_hasty_verdicts(kl_contest *contest)
+{
+    for (kl_entrant *e = contest->entrants; e < contest->entrants + contest->count; e++)
+        if (e->advice.verdict == KL_RESISTED && e->advice.seconds < LEAST_SECONDS_TO_RESIST) {
+            e->advice.verdict = KL_UNJUDGED;
+            snprintf(e->reason, sizeof e->reason,
+                     "it was not broken, but its audit was too short to tell");
+        }
+}
+
 kl_status kl_contest_run(kl_contest *contest, const kl_budget *budget, kl_error *err)
 {
     heat h = {.contest = contest,
@@ -232,6 +243,7 @@ kl_status kl_contest_run(kl_contest *contest, const kl_budget *budget, kl_error 
          last = leader)
         KL_TRY(audit_entrant(&h, leader, kl_budget_part(budget, INFINITY),
                              best_but(contest, leader), err));
+    withdraw_hasty_verdicts(contest);
     return KL_OK;
 }
 

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/file.h"
+#include "report/dump.h"
 #include "results/database.h"
 
 static bool is_csv(const char *path)
@@ -72,10 +73,13 @@ static kl_status print_json_row(FILE *stream, const kl_cursor *cursor, bool firs
         const char *name = sqlite3_column_name(cursor->statement, i);
         row = kl_json_add_fields(row, json_pack("{so}", name, json_cell(cursor, i, name)));
     }
-    fputs(first ? "\n" : ",\n", stream);
-    const bool printed = json_dumpf(row, stream, JSON_REAL_PRECISION(15)) == 0;
+    KL_SCRATCH(scratch);
+    const char *text = kl_json_dump(row, &scratch);
     json_decref(row);
-    return printed || ferror(stream) ? KL_OK : kl_no_memory(err);
+    if (!text)
+        return kl_no_memory(err);
+    fprintf(stream, "%s%s", first ? "\n" : ",\n", text);
+    return KL_OK;
 }
 
 kl_status kl_study_export(const kl_results *results, const char *path, kl_error *err)

@@ -4,6 +4,7 @@
 #include "cli/netlist_options.h"
 #include "cli/page.h"
 #include "cli/print.h"
+#include "report/progress.h"
 #include "report/recommend.h"
 #include "report/recommend_page.h"
 
@@ -15,8 +16,8 @@ static const kl_option options[] = {
 static void show_progress(void *context, const kl_advice *audited, size_t done, size_t candidates)
 {
     const cli_args *args = context;
-    cli_progress(args, "%.0f s: %zu of %zu candidates; %s at %s is %s", kl_now() - args->start,
-                 done, candidates, audited->lock, audited->size, kl_verdict_name(audited->verdict));
+    cli_progress(args, "%.0f s: %s", kl_now() - args->start,
+                 kl_recommend_line(audited, done, candidates).text);
 }
 
 static void print_figure(double value, int decimals, const char *unit)
