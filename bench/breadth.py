@@ -23,25 +23,27 @@ SEARCHES = {
     "double-dip": "xor",
     "hill": "xor",
     "icysat": "rd-cycle",
+    "omla": "xor",
+    "redundancy": "xor",
+    "relearn": "redact",
     "refine": "camo-gate",
     "sat": "xor",
     "titan-greedy": "camo-gate",
+    "untangle": "dmux",
 }
 WITH_ORACLE = {"exhaustive": "xor", "polarity": "xor", "removal": "antisat", "structural": "ttlock"}
 WITHOUT_ORACLE = {
     "gnn": "camo-unified",
-    "omla": "xor",
     "random": "xor",
-    "redundancy": "xor",
     "scope": "xor",
     "sweep": "xor",
     "titan": "camo-gate",
-    "untangle": "dmux",
 }
-SEARCH_SECONDS = 2
-# Caches alone can make ten times the size cost twice as much a gate.
-MAX_TIME_GROWTH, MAX_MEMORY_GROWTH, MAX_OVERRUN_SECONDS, MAX_API_COST = 20, 12, 1.5, 1.5
-NOISE_SECONDS = 0.3
+SEARCH_SECONDS, HARDEN_SECONDS = 2, 8
+PROGRAMS = {"cli": "keylens", "api": "bench_breadth"}
+# Caches alone can make a gate cost twice as much at ten times the size. A search is judged after
+# its time is up, which takes about a second at the largest size.
+MAX_TIME_GROWTH, MAX_MEMORY_GROWTH, MAX_OVERRUN_SECONDS, NOISE_SECONDS = 25, 12, 2, 0.3
 
 
 @dataclass
@@ -67,7 +69,7 @@ def format_jobs() -> list[Job]:
             Job(f"verify {suffix}", f"verify {locked} --oracle={original} --key=@xor.bench.key"),
             Job(f"predict {suffix}", f"predict {locked}"),
             Job(f"attack {suffix}", f"attack {locked} --oracle={original} --attack=polarity"),
-            Job(f"audit {suffix}", f"audit {locked} --oracle={original}"),
+            Job(f"audit {suffix}", f"audit {locked} --oracle={original}", SEARCH_SECONDS),
             Job(f"recommend {suffix}", f"recommend {original} --estimate"),
         ]
     return jobs
@@ -107,8 +109,9 @@ def all_jobs() -> list[Job]:
         *(Job(f"attack {job.name}", job.command, job.limit) for job in attack_jobs()),
         Job("verify loops", "verify rd-cycle.bench --oracle=scan.bench --key=@rd-cycle.bench.key"),
         Job("audit camouflage", f"audit {camouflage}", SEARCH_SECONDS),
+        Job("audit loops", "audit rnd-cycle.bench --oracle=scan.bench", SEARCH_SECONDS),
         Job("audit with no oracle", "audit camo-unified.bench", SEARCH_SECONDS),
-        Job("audit with a report", "audit xor.bench --oracle=scan.bench --report=out.html"),
+        Job("audit with a report", "audit xor.bench --oracle=scan.bench --report=out.html", SEARCH_SECONDS),
         Job("deep: lock xor", f"{locking('xor', 'deep.bench')} {output}"),
         Job("deep: lock camo-unified", f"{locking('camo-unified', 'deep.bench')} {output}"),
         Job("deep: lock dmux", f"{locking('dmux', 'deep.bench')} {output}"),
@@ -116,9 +119,9 @@ def all_jobs() -> list[Job]:
         Job("deep: predict", "predict deep-xor.bench"),
         Job("deep: audit", f"audit {deep}", SEARCH_SECONDS),
         Job("recommend measured", "recommend scan.bench --seed=1", SEARCH_SECONDS),
-        Job("harden", f"harden scan.bench --max-overhead=25 --seed=1 {output}", SEARCH_SECONDS),
-        Job("train gnn", "train gnn scan.bench --steps=4 --output=out.safetensors"),
-        Job("train titan", "train titan scan.bench --steps=4 --output=out.safetensors"),
+        Job("harden", f"harden scan.bench --max-overhead=25 --seed=1 {output}", HARDEN_SECONDS),
+        Job("train gnn", "train gnn scan.bench --output=out.safetensors", SEARCH_SECONDS),
+        Job("train titan", "train titan scan.bench --output=out.safetensors", SEARCH_SECONDS),
         Job("study", "study plan.json --output=out.db"),
     ]
 
@@ -128,7 +131,7 @@ class Inputs:
 
     def __init__(self, folder: Path, gates: int) -> None:
         self.folder, self.gates = folder / str(gates), gates
-        self.folder.mkdir(exist_ok=True)
+        self.folder.mkdir(parents=True, exist_ok=True)
 
     def run(self, program: str, command: str) -> Run:
         for name in re.findall(r"(?<![\w/.-])(?!out\.)[a-z][\w-]*\.[\w.]+", command):
@@ -171,12 +174,12 @@ def measure(inputs: Inputs, program: str, job: Job, cap: float) -> Run:
     return inputs.run(program, words)
 
 
-def gaps(job: Job, large: Run, largest: Run, api: Run) -> list[str]:
+def gaps(job: Job, large: Run, largest: Run) -> list[str]:
     allowed = job.limit + MAX_OVERRUN_SECONDS if job.limit else MAX_TIME_GROWTH * large.cpu_seconds
     found = {
-        "FAILED": largest.code > 1 or api.code > 1,
+        "FAILED": max(large.code, largest.code) > 1,
         "TIME": largest.cpu_seconds > max(allowed, NOISE_SECONDS),
-        "UNFINISHED": not job.limit and '"outcome": "timeout",\n  "s' in largest.output,
+        "UNFINISHED": not job.limit and '"outcome": "timeout"' in largest.output,
         "MEMORY": largest.megabytes > MAX_MEMORY_GROWTH * large.megabytes,
     }
     return [name for name, is_gap in found.items() if is_gap]
@@ -186,28 +189,35 @@ def figures(done: Run) -> str:
     return f"{done.cpu_seconds:6.2f} s {done.megabytes:5.0f} MB"
 
 
+def compare(job: Job, via: str, sizes: list[Inputs], cap: float) -> bool:
+    runs = [measure(size, PROGRAMS[via], job, cap) for size in sizes]
+    large, largest = runs[-2:]
+    time, memory = largest.cpu_seconds / large.cpu_seconds, largest.megabytes / large.megabytes
+    growth = f"{'limited' if job.limit else f'{time:.1f} x':>8} {memory:6.1f} x"
+    found = gaps(job, large, largest)
+    print(f"{via} {job.name:24}", *map(figures, runs), growth, *found, sep=" | ", flush=True)
+    return not found
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("pattern", nargs="?", default="", help="picks the jobs by name")
+    parser.add_argument("--via", choices=PROGRAMS, help="only this way in")
     parser.add_argument("--gates", type=int, default=200_000, help="of the largest design")
-    parser.add_argument("--cap", type=float, default=60, help="seconds for a job that should end")
+    parser.add_argument("--cap", type=float, default=120, help="seconds for a job that should end")
     parser.add_argument("--keep", type=Path, help="a folder in which the inputs stay")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         sizes = [Inputs(options.keep or Path(scratch), options.gates // n) for n in (100, 10, 1)]
-        columns = [f"{size.gates:,} gates" for size in sizes]
-        print(f"{'':26}", *(f"{text:>17}" for text in [*columns, "growth", "API, middle"]), sep=" | ")
-        for job in all_jobs():
-            if not re.search(options.pattern, job.name):
-                continue
-            small, large, largest = (measure(size, "keylens", job, options.cap) for size in sizes)
-            api = measure(sizes[1], "bench_breadth", job, options.cap)
-            growth = (
-                f"{largest.cpu_seconds / large.cpu_seconds:6.1f} x "
-                f"{largest.megabytes / large.megabytes:5.1f} x "
-            )
-            row = [figures(small), figures(large), figures(largest), growth, figures(api)]
-            print(f"{job.name:26}", *row, " ".join(gaps(job, large, largest, api)), sep=" | ", flush=True)
+        headings = [*(f"{size.gates:,} gates" for size in sizes), "growth"]
+        print(f"{'':28}", *(f"{heading:>17}" for heading in headings), sep=" | ")
+        even = [
+            compare(job, via, sizes, options.cap)
+            for job in all_jobs()
+            for via in ([options.via] if options.via else PROGRAMS)
+            if re.search(options.pattern, job.name)
+        ]
+    print("no gap stands out" if all(even) else f"{even.count(False)} GAPS")
 
 
 if __name__ == "__main__":

@@ -27,7 +27,8 @@ class Design:
     def register(self, word: Word) -> Iterator[str]:
         for bit in word:
             self.flops += 1
-            self.file.write(f"r{self.flops} = DFF({bit})\n")
+            data = self.gate("AND", bit, "running")  # one net reaches every flip-flop
+            self.file.write(f"r{self.flops} = DFF({data})\n")
             yield f"r{self.flops}"
 
     def add(self, left: Word, right: Word, carry: str) -> Iterator[str]:
@@ -68,6 +69,7 @@ def write_design(path: Path, gates: int, deep: bool) -> None:
         design = Design(file)
         words = [[f"{name}{bit}" for bit in range(WIDTH)] for name in "abcd"]
         file.writelines(f"INPUT({bit})\n" for word in words for bit in word)
+        file.write("INPUT(running)\n")
         result = words[0]
         while design.gates < gates:
             for _ in range(2):

@@ -239,7 +239,7 @@ TEST(there_is_a_page_with_no_oracle_a_command_or_an_interrupt)
 
     assert_runs("keylens audit small.bench --report cut.html --oracle-cmd "
                 "'kill -INT $PPID; exec sh chip.sh'");
-    assert_contains(page("cut.html"), "The run was cut short");
+    assert_contains(page("cut.html"), "the audit was interrupted");
     assert_contains(page("cut.html"), "</html>");
 }
 

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "base/shell.h"
+
 const kl_option kl_page_options[] = {
     {"report", KL_OPT_OUTPUT, "FILE.html", .help = "write a page that shows the results"},
     {0},
@@ -11,26 +13,6 @@ const kl_option kl_page_key_options[] = {
     {"report-key", KL_OPT_FLAG, .help = "let the page show the key; only you can then read it"},
     {0},
 };
-
-typedef KL_VECTOR(char) line;
-
-static void append(kl_pool *pool, line *text, const char *bytes, size_t size)
-{
-    for (size_t i = 0; i < size; i++)
-        KL_PUSH(pool, *text, bytes[i]);
-}
-
-/* Quoted for the shell where it needs to be. */
-static void append_word(kl_pool *pool, line *text, const char *word)
-{
-    const bool plain = *word && !word[strspn(word, "abcdefghijklmnopqrstuvwxyz"
-                                                   "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"
-                                                   "@%+=:,./_-")];
-    append(pool, text, " '", plain ? 1 : 2);
-    for (; *word; word++)
-        append(pool, text, *word == '\'' ? "'\\''" : word, *word == '\'' ? 4 : 1);
-    append(pool, text, "'", !plain);
-}
 
 /* An oracle's command may well hold the key that it runs under. */
 static const char *shown_value(const kl_value *value, bool seed_is_secret)
@@ -45,21 +27,18 @@ static const char *shown_value(const kl_value *value, bool seed_is_secret)
 
 static const char *command_line(const kl_invocation *call, bool show_key, kl_pool *pool)
 {
-    line text = {0};
-    append(pool, &text, "keylens", strlen("keylens"));
-    append_word(pool, &text, call->command);
-    for (size_t i = 0; i < call->operands.count; i++)
-        append_word(pool, &text, call->operands.at[i]);
-    for (size_t i = 0; i < call->values->count; i++) {
+    const char *line = kl_pool_printf(pool, "keylens %s", call->command);
+    for (size_t i = 0; line && i < call->operands.count; i++)
+        line = kl_pool_printf(pool, "%s %s", line, kl_shell_word(call->operands.at[i], pool));
+    for (size_t i = 0; line && i < call->values->count; i++) {
         const kl_value *value = &call->values->at[i];
-        append(pool, &text, " --", strlen(" --"));
-        append(pool, &text, value->option->name, strlen(value->option->name));
-        if (value->option->type != KL_OPT_FLAG)
-            append_word(pool, &text,
-                        show_key ? value->text : shown_value(value, call->seed_is_secret));
+        const char *text = show_key ? value->text : shown_value(value, call->seed_is_secret);
+        line = value->option->type == KL_OPT_FLAG
+                   ? kl_pool_printf(pool, "%s --%s", line, value->option->name)
+                   : kl_pool_printf(pool, "%s --%s %s", line, value->option->name,
+                                    kl_shell_word(text, pool));
     }
-    KL_PUSH(pool, text, '\0');
-    return text.at;
+    return line;
 }
 
 static kl_strings input_files(const kl_invocation *call, kl_pool *pool)

@@ -8,12 +8,12 @@
 
 #define SOLVER_LESSON                                                                            \
     "<b>Slow the solver down.</b> It ruled out the wrong keys with a modest number of queries, " \
-    "and more key gates of the same kind seldom change that. Large look-up tables with "         \
-    "configurable routing (<code>--scheme redact</code>) make each of its steps costly."
-#define SEARCH_LESSON                                                                            \
-    "<b>Make errors hide each other.</b> The search improved the key a site at a time, since "   \
-    "each right choice showed at the outputs. Protect whole cones (<code>--scheme redact</code>" \
-    ") rather than scattered gates."
+    "and more key gates of the same kind seldom change that. Programmable logic "                \
+    "(<code>--scheme redact</code>) makes its steps costly, though it has attacks of its own."
+#define SEARCH_LESSON                                                                          \
+    "<b>Make errors hide each other.</b> The search improved the key a site at a time, since " \
+    "each right choice showed at the outputs. Sites in series slow that down; scattered ones " \
+    "do not."
 #define BLOCK_LESSON                                                                            \
     "<b>Do not rely on a comparator.</b> A block that compares inputs with the key stands out " \
     "in the netlist, and can be cut away or read. A longer key does not help."
@@ -25,6 +25,9 @@ static const struct {
     {"appsat", SOLVER_LESSON},
     {"refine", SEARCH_LESSON},
     {"hill", SEARCH_LESSON},
+    {"relearn",
+     "<b>Hide functions that are hard to learn.</b> The programmable logic was cut "
+     "out and imitated from the chip's answers, with no key. A longer key does not help."},
     {"structural", BLOCK_LESSON},
     {"removal", BLOCK_LESSON},
     {"polarity", "<b>Synthesise again after locking.</b> The gate before each key gate tells its "
@@ -76,7 +79,8 @@ static void write_weak_spots(kl_markup *m, const kl_findings *f)
     if (sure > NOTABLE_SHARE * sites)
         kl_put(m,
                "<li><b>Choose sites that look alike under every option.</b> The gates around %s "
-               "of the sites all but settle them, with no chip at hand.</li>\n",
+               "of the sites all but settle them, with no chip at hand. For camouflage and MUX "
+               "locks, try <code>--placement attack-aware</code>.</li>\n",
                kl_page_percent(m, sure / sites));
     if (open > NOTABLE_SHARE * outputs)
         kl_put(m,

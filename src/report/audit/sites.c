@@ -62,13 +62,12 @@ static void write_summary(kl_markup *m, const kl_findings *f)
 {
     const kl_sites *sites = &f->leaks->sites;
     const size_t plain = sites->key_count - sites->bits.count;
-    kl_put(m,
-           "<p>A site is a place where key bits choose a gate, a wire or an inversion. "
-           "This netlist has <b>%s</b>",
-           kl_page_things(m, sites->sites.count, "site"));
+    kl_put(m, "<p>A site is a place where key bits choose a gate, a wire or an inversion.");
+    if (sites->sites.count)
+        kl_put(m, " This netlist has <b>%s</b>.", kl_page_things(m, sites->sites.count, "site"));
     if (plain)
-        kl_put(m, ", and %s in none", kl_page_things(m, plain, "key bit"));
-    kl_put(m, ".");
+        kl_put(m, " %s of the key bits act in other ways, and cannot be guessed site by site.",
+               sites->sites.count ? kl_page_count(m, (double)plain) : "Here all");
     if (f->leaks->worst_count && f->leaks->worst[0].confidence > 0)
         kl_put(
             m,

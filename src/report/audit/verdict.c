@@ -68,7 +68,7 @@ void kl_section_verdict(kl_markup *m, const kl_findings *f)
     kl_page_banner(m, audit->verdict, kl_verdict_name(audit->verdict), headline(audit));
     kl_put(m, "<p><b>Why:</b> %s%s.%s</p>\n", audit->decisive ? "the attack named " : "",
            prose(m, f, audit->reason),
-           audit->interrupted ? " The run was cut short, and these are its results so far." : "");
+           audit->interrupted && audit->decisive ? " Then the audit was interrupted." : "");
     write_figures(m, audit);
     kl_put(m, "<p class=\"aside\">%s, %s, %s, %s", kl_page_things(m, locked->keys.count, "key bit"),
            kl_page_things(m, kl_netlist_gate_count(locked), "gate"),
