@@ -13,7 +13,9 @@ from designs import write_cells, write_design
 
 LIBRARY = "/usr/share/qflow/tech/osu035/osu035_stdcells.lib"
 FORMATS = ("bench", "v", "blif", "aig", "aag", "v.gz")
-BY_SCALE = "and-or camo-gate camo-unified camo-wire dmux lut mux rd-cycle redact rnd-cycle unsail xor"
+BY_SCALE = (
+    "and-or camo-gate camo-unified camo-wire dmux lut mux rd-cycle redact rnd-cycle unsail xor"
+)
 BY_BITS = "antisat ble cac sarlock sfll-hd ttlock"
 # The lock that each attack meets. Searches get a short time, and the rest run to their end.
 SEARCHES = {
@@ -111,7 +113,11 @@ def all_jobs() -> list[Job]:
         Job("audit camouflage", f"audit {camouflage}", SEARCH_SECONDS),
         Job("audit loops", "audit rnd-cycle.bench --oracle=scan.bench", SEARCH_SECONDS),
         Job("audit with no oracle", "audit camo-unified.bench", SEARCH_SECONDS),
-        Job("audit with a report", "audit xor.bench --oracle=scan.bench --report=out.html", SEARCH_SECONDS),
+        Job(
+            "audit with a report",
+            "audit xor.bench --oracle=scan.bench --report=out.html",
+            SEARCH_SECONDS,
+        ),
         Job("deep: lock xor", f"{locking('xor', 'deep.bench')} {output}"),
         Job("deep: lock camo-unified", f"{locking('camo-unified', 'deep.bench')} {output}"),
         Job("deep: lock dmux", f"{locking('dmux', 'deep.bench')} {output}"),

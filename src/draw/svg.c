@@ -121,7 +121,7 @@ static double level_height(const drawing *d, kl_net net, bool by_readers)
             wires++;
         }
     }
-    return wires ? sum / wires : d->y[net];
+    return wires > 0 ? sum / wires : d->y[net];
 }
 
 /* Nets that would overlap move as one block, to the mean of where they want to be. */

@@ -141,12 +141,13 @@ const char *kl_page_percent(kl_markup *m, double share)
 
 const char *kl_page_count(kl_markup *m, double count)
 {
-    if (!isfinite(count))
+    if (!(count >= 0 && count < (double)INT64_MAX))
         return "&ndash;";
     const char *tail = "";
-    for (count = round(count); count >= 1000; count = floor(count / 1000))
-        tail = kl_phrase(m, ",%03.0f%s", fmod(count, 1000), tail);
-    return kl_phrase(m, "%.0f%s", count, tail);
+    long long rest = llround(count);
+    for (; rest >= 1000; rest /= 1000)
+        tail = kl_phrase(m, ",%03lld%s", rest % 1000, tail);
+    return kl_phrase(m, "%lld%s", rest, tail);
 }
 
 const char *kl_page_seconds(kl_markup *m, double seconds)
