@@ -72,8 +72,8 @@ static keylens_status protect(job *j, const char *command)
     char key_path[4096];
     snprintf(key_path, sizeof key_path, "%s.key", path);
     read_first(j, false);
-    (void)command;
-    check(j, keylens_lock(j->context, j->netlist, j->options, &j->result));
+    check(j, (strcmp(command, "lock") == 0 ? keylens_lock : keylens_harden)(
+                 j->context, j->netlist, j->options, &j->result));
     check(j, keylens_write(j->context, keylens_result_netlist(j->result), path, NULL));
     return keylens_write_key(j->context, j->result, key_path);
 }
@@ -98,7 +98,7 @@ static keylens_status dispatch(job *j, const char *command)
 {
     if (strcmp(command, "convert") == 0)
         return convert(j);
-    if (strcmp(command, "lock") == 0)
+    if (strcmp(command, "lock") == 0 || strcmp(command, "harden") == 0)
         return protect(j, command);
     if (strcmp(command, "study") == 0)
         return keylens_study(j->context, j->operands[0], j->options, &j->result);

@@ -5,6 +5,7 @@
 #include "cli/print.h"
 #include "formats/key.h"
 #include "report/audit_page.h"
+#include "report/progress.h"
 
 const kl_option cli_campaign_options[] = {
     {"key-out", KL_OPT_OUTPUT, "FILE", .help = "write the best key"},
@@ -15,12 +16,7 @@ const kl_option cli_campaign_options[] = {
 static void show_progress(void *context, const char *running, const kl_judgement *best)
 {
     const cli_args *args = context;
-    const double seconds = kl_now() - args->start;
-    if (best)
-        cli_progress(args, "%.0f s: %s; best Hamming distance %.3g%%", seconds, running,
-                     100 * best->hamming_distance);
-    else
-        cli_progress(args, "%.0f s: %s", seconds, running);
+    cli_progress(args, "%.0f s: %s", kl_now() - args->start, kl_audit_line(running, best).text);
 }
 
 static kl_status write_circuit(cli_args *args, const char *path, const kl_netlist *locked,
