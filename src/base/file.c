@@ -182,11 +182,11 @@ static int open_destination(kl_output *out, mode_t mode)
     if (out->target ? is_descriptor || !S_ISREG(existing.st_mode) : lstat(path, &existing) == 0)
         return open(path, O_WRONLY | O_APPEND | O_CLOEXEC);
     out->target = out->target ? out->target : strdup(path);
-    if (out->target &&
-        asprintf(&out->temporary, "%s.%016" PRIx64, out->target, kl_random_from_system()) >= 0)
-        return open_temporary(out, mode);
-    out->temporary = NULL;
-    return -1;
+    char *name;
+    if (!out->target || asprintf(&name, "%s.%016" PRIx64, out->target, kl_random_from_system()) < 0)
+        return -1;
+    out->temporary = name;
+    return open_temporary(out, mode);
 }
 
 kl_status kl_output_open(kl_output *out, const char *path, mode_t mode, kl_error *err)
