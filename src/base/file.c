@@ -205,8 +205,10 @@ kl_status kl_output_check(const char *path, kl_error *err)
     struct stat existing;
     if (stat(path, &existing) == 0 && S_ISFIFO(existing.st_mode))
         return KL_OK;
-    KL_AUTO(kl_output_discard) kl_output trial = {0};
-    return kl_output_open(&trial, path, KL_MODE_SECRET, err);
+    kl_output trial;
+    const kl_status status = kl_output_open(&trial, path, KL_MODE_SECRET, err);
+    kl_output_discard(&trial);
+    return status;
 }
 
 kl_status kl_output_close(kl_output *out, kl_error *err)

@@ -40,9 +40,6 @@ bool cli_flag(const cli_args *args, const char *name);
 double cli_number(const cli_args *args, const char *name, double fallback);
 uint64_t cli_seed(const cli_args *args, uint64_t fallback);
 
-/* The value of the `index`th use of a repeatable option; NULL past the last. */
-const char *cli_text_at(const cli_args *args, const char *name, size_t index);
-
 /* Refuses a path that the command made up, as the parser does for KL_OPT_OUTPUT options. */
 kl_status cli_check_output(const cli_args *args, const char *path, kl_error *err);
 

@@ -87,11 +87,6 @@ kl_status cli_parse(int argc, char **argv, cli_args *args, bool *wants_help, kl_
     return *wants_help ? KL_OK : check_whole(args, options, err);
 }
 
-const char *cli_text_at(const cli_args *args, const char *name, size_t index)
-{
-    return kl_values_text_at(&args->settings, name, index);
-}
-
 const char *cli_text(const cli_args *args, const char *name)
 {
     return kl_values_text(&args->settings, name);
