@@ -1,9 +1,9 @@
 /* audit, attack and verify as a user runs them. */
-#include <jansson.h>
 #include <string.h>
 
 #include "judge/verdict.h"
 #include "support/netlists.h"
+#include "support/runs.h"
 
 #define ALU SOURCE_DIR "/examples/alu.v"
 #define PORTS "INPUT(a)\nINPUT(b)\nINPUT(c)\nOUTPUT(y)\nOUTPUT(z)\n"
@@ -26,16 +26,10 @@ static int write_circuits(void **state)
     return 0;
 }
 
-static void assert_fails(run_result result, int code, const char *message)
-{
-    assert_contains(result.err, message);
-    assert_int_equal(result.code, code);
-}
-
 /* A field of a JSON object, as JSON text. */
 static char *field(const char *text, const char *name)
 {
-    json_t *object = json_loads(text, 0, NULL);
+    json_t *object = json_in(text);
     assert_non_null(json_object_get(object, name));
     char *dump = json_dumps(json_object_get(object, name), JSON_ENCODE_ANY),
          *copy = text_of("%s", dump);

@@ -1,11 +1,10 @@
 /* The gnn as users meet it: the attack, its prior, and its training. */
-#include <jansson.h>
 #include <math.h>
 #include <string.h>
 
 #include "attacks/prior.h"
 #include "formats/formats.h"
-#include "support/check.h"
+#include "support/runs.h"
 #include "support/specimens.h"
 #include "train/gnn_adapt.h"
 
@@ -96,9 +95,9 @@ TEST(the_shipped_model_beats_its_targets_on_a_family_that_it_never_saw)
         "keylens attack b14.bench --attack gnn --threads 1 --key-out b14.key >/dev/null && "
         "python3 -B %s b14.bench %s --key @b14.key",
         shared_path("tools/camouflage.py"), original, shared_path("tools/score.py"), original);
-    json_auto_t *score = json_loads(run.out, 0, NULL);
-    assert_true(json_number_value(json_object_get(score, "gate_precision")) > 0.85);
-    assert_true(json_number_value(json_object_get(score, "wire_precision")) > 0.93);
+    json_auto_t *score = json_in(run.out);
+    assert_true(number_in(score, "gate_precision") > 0.85);
+    assert_true(number_in(score, "wire_precision") > 0.93);
 }
 
 TEST(adaptation_learns_a_design_from_its_visible_part)
@@ -135,12 +134,12 @@ TEST(a_trained_model_knows_what_it_was_taught_and_no_more)
     const run_result run =
         run_shell("keylens train gnn adder.bench multiplier.bench --validate other.bench "
                   "-o own.safetensors --steps 80 --set rate=0.01 --json " TINY);
-    json_auto_t *report = json_loads(run.out, 0, NULL);
+    json_auto_t *report = json_in(run.out);
     const json_t *scores = json_object_get(report, "validation");
     assert_int_equal(json_array_size(scores), 2);
     for (size_t i = 0; i < 2; i++)
-        assert_true(json_number_value(json_object_get(json_array_get(scores, i), "accuracy")) >
-                    json_number_value(json_object_get(json_array_get(scores, i), "baseline")));
+        assert_true(number_in(json_array_get(scores, i), "accuracy") >
+                    number_in(json_array_get(scores, i), "baseline"));
 
     const run_result attack =
         run_shell("keylens lock other.bench --scheme xor --bits 8 -o xor.bench --quiet && "
@@ -174,10 +173,8 @@ TEST(bad_input_is_named)
                               "keylens attack plain.bench --attack gnn")
                         .out,
                     "no sites");
-    const run_result foreign =
-        run_shell("keylens attack plain.bench --attack gnn --model junk.safetensors");
-    assert_int_equal(foreign.code, 2);
-    assert_contains(foreign.err, "junk.safetensors");
+    assert_fails(run_shell("keylens attack plain.bench --attack gnn --model junk.safetensors"), 2,
+                 "junk.safetensors");
 }
 
 int main(void)

@@ -1,11 +1,10 @@
 /* Training and the subgraph attacks, from the command line. */
-#include <jansson.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "formats/formats.h"
 #include "sites/sites.h"
-#include "support/check.h"
+#include "support/runs.h"
 
 #define QUICK "--set hops=2 --set batch=16 --threads 1 --quiet"
 
@@ -69,7 +68,7 @@ TEST(a_trained_model_opens_another_adder)
 {
     const run_result trained =
         expect(0, "keylens train titan large.bench -o adder.st --steps 60 --json " QUICK);
-    json_auto_t *report = json_loads(trained.out, 0, NULL);
+    json_auto_t *report = json_in(trained.out);
     double accuracy, baseline;
     assert_int_equal(json_unpack(report, "{sn s[{sfsf}]}", "checkpoint", "validation", "accuracy",
                                  &accuracy, "baseline", &baseline),
