@@ -6,7 +6,7 @@
 /* All candidates together weigh as much as this many outputs of their own would. */
 #define CANDIDATES_WEIGHT 8.0F
 /* Logarithms that are further off than this count linearly. */
-#define HUBER_KNEE 0.25F
+#define HUBER_KNEE 1.0F
 
 static const float quantity_weights[KL_COLA_QUANTITIES] = {
     [KL_COLA_FITS] = 0.5F,  [KL_COLA_HOLDS] = 1,        [KL_COLA_KCV] = 1,
