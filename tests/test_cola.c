@@ -23,6 +23,7 @@ static void record(const kl_database *database, const kl_netlist *original, kl_c
                         .time_limit = 3,
                         .threads = 1,
                         .until = "proved",
+                        .queries = 100,
                         .status = refused ? KL_JOB_REFUSED : KL_JOB_DONE,
                         .verdict = verdict,
                         .paper_verdict = verdict,
@@ -91,6 +92,13 @@ static void check_lessons(const char *model, bool fp32)
     assert_string_equal(narrow.ranking.at[0].lock, "xor");
     assert_string_equal(narrow.ranking.at[2].lock, "cac");
     assert_true(isnan(narrow.ranking.at[2].lsl));
+
+    KL_ESTIMATE(huge);
+    KL_NETLIST(multiplier);
+    specimen_build(SPECIMEN_MULTIPLIER, WIDE, &multiplier);
+    assert_ok(kl_estimate_locks(&multiplier, &options, &huge, &err));
+    assert_null(wide.warning);
+    assert_contains(huge.warning, "far off");
 }
 
 TEST(the_pictures_teach_which_lock_holds)
@@ -126,7 +134,8 @@ TEST(the_features_teach_it_too_and_unseen_families_are_scored)
 {
     json_auto_t *report = json_loads(
         assert_runs("keylens train cola study.db -o features.st --set pictures=0 --steps 60 --json "
-                    "--set batch=8 --set folds=2 --set copies=4 --protocol family --threads 2"),
+                    "--set batch=8 --set folds=2 --set copies=4 --protocol family --threads 2 "
+                    "--set rate=0.015"),
         0, NULL);
     check_lessons("features.st", false);
     const json_t *scores = json_object_get(report, "validation");

@@ -100,7 +100,7 @@ static double block_loss(void *context, bool backward)
     const kl_matrix logits = kl_matrix_new(&pool, ROWS, CLASSES);
     kl_layer_norm_forward(b->compute, b->norm, x, normed);
     kl_linear_forward(b->compute, b->linear, normed, hidden, KL_SET);
-    kl_relu_forward(b->compute, hidden);
+    kl_relu_backward(b->compute, hidden, hidden); /* with y as dy, the forward pass */
     kl_linear_forward(b->compute, b->head, x, logits, KL_SET);
     kl_linear_forward(b->compute, b->head, hidden, logits, KL_ADD);
     double loss = 0;

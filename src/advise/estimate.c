@@ -7,6 +7,7 @@
 #include "advise/predict.h"
 #include "learn/cnn_int8.h"
 #include "learn/cola.h"
+#include "netlist/graph.h"
 
 #define PICTURE_MODEL "cola"
 #define FEATURE_MODEL "features"
@@ -143,6 +144,7 @@ static kl_status estimate_by_picture(const kl_netlist *netlist, const kl_estimat
     q.int8 = !options->fp32;
     KL_TRY(ask(q, err));
     estimate->holds = estimate->locked ? kl_cola_decode(KL_COLA_HOLDS, q.outputs[0]) : 0;
+    estimate->needs_lock = estimate->holds < 0.5;
     const size_t first = rank(q.model, q.outputs, options->alpha, estimate);
     if (estimate->pool.failed)
         return kl_no_memory(err);
@@ -163,21 +165,24 @@ static kl_status estimate_by_features(const kl_netlist *netlist, const kl_estima
         KL_PREDICTION(prediction);
         KL_TRY(kl_predict(netlist, &(kl_predict_options){0}, &prediction, err));
         estimate->holds = prediction.shares[KL_LABEL_SAFE];
+        estimate->needs_lock = prediction.label != KL_LABEL_SAFE;
+        if (prediction.warning)
+            estimate->warning = kl_pool_printf(&estimate->pool, "%s", prediction.warning);
     }
     return estimate->pool.failed ? kl_no_memory(err) : KL_OK;
 }
 
-bool kl_estimator_is_shipped(const char *model)
+static bool is_shipped(const char *model)
 {
     return !model || strcmp(model, PICTURE_MODEL) == 0 || strcmp(model, FEATURE_MODEL) == 0;
 }
 
 static kl_status open_model(const kl_estimate_options *options, kl_weights *weights, kl_error *err)
 {
-    if (!kl_estimator_is_shipped(options->model))
+    if (!is_shipped(options->model))
         return kl_weights_open(options->model, KL_COLA_KIND, weights, err);
-    const bool pictures =
-        options->model ? strcmp(options->model, PICTURE_MODEL) == 0 : options->picture_path != NULL;
+    const bool pictures = options->model ? strcmp(options->model, PICTURE_MODEL) == 0
+                                         : options->picture_path || options->fp32;
     return kl_weights_open_shipped(pictures ? "cola" : "cola-features", KL_COLA_KIND, weights, err);
 }
 
@@ -189,6 +194,20 @@ static const char *describe_study(const json_t *recipe, kl_pool *pool)
                           (long long)json_integer_value(json_object_get(study, "cases")),
                           json_array_size(json_object_get(study, "families")),
                           budget ? budget : "unknown means");
+}
+
+/* NULL unless the netlist is over twice as large, or as small, as any that was trained on. */
+static const char *warn_of_size(const kl_netlist *netlist, json_t *recipe, kl_pool *pool)
+{
+    const double gates = (double)kl_netlist_gate_count(netlist);
+    double least, most;
+    if (json_unpack(recipe, "{s[FF]}", "gates", &least, &most) != 0 ||
+        (2 * gates >= least && gates <= 2 * most))
+        return NULL;
+    return kl_pool_printf(pool,
+                          "The model knows circuits of %.0f to %.0f gates, and this one has %.0f, "
+                          "so its figures may be far off",
+                          least, most, gates);
 }
 
 kl_status kl_estimate_locks(const kl_netlist *netlist, const kl_estimate_options *options,
@@ -208,16 +227,16 @@ kl_status kl_estimate_locks(const kl_netlist *netlist, const kl_estimate_options
                        options->model);
 
     estimate->locked = netlist->keys.count > 0;
+    estimate->needs_lock = true;
+    estimate->warning = warn_of_size(netlist, weights.recipe, &estimate->pool);
     estimate->model = pictures ? PICTURE_MODEL : FEATURE_MODEL;
     estimate->trained_on = describe_study(weights.recipe, &estimate->pool);
     const query q = {&model,
                      .outputs = KL_NEW(&estimate->pool, float, kl_cola_output_count(&model))};
     if (estimate->pool.failed)
         return kl_no_memory(err);
-    KL_TRY((pictures ? estimate_by_picture : estimate_by_features)(netlist, options, q, estimate,
-                                                                   err));
-    estimate->needs_lock = estimate->holds < 0.5;
-    return KL_OK;
+    return (pictures ? estimate_by_picture : estimate_by_features)(netlist, options, q, estimate,
+                                                                   err);
 }
 
 void kl_estimate_free(kl_estimate *estimate)

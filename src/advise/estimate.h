@@ -12,7 +12,7 @@ typedef struct {
     /* NULL, or where to write the schematic as a PNG, with what swayed the network overlaid. The
      * default estimator is then "cola", and a model that reads no picture is refused. */
     const char *picture_path;
-    bool fp32; /* runs the network in floats rather than in int8 */
+    bool fp32; /* runs in floats rather than in int8; the default estimator is then "cola" too */
 } kl_estimate_options;
 
 /* A candidate, as the study that the model learned from names it, and what to expect of it. */
@@ -32,6 +32,7 @@ typedef struct {
     bool needs_lock;   /* false is CoLA's "needs no further lock"; the ranking is still filled in */
     const char *model; /* "cola" or "features": what the estimator reads */
     const char *trained_on; /* one line: the circuits, and the attacks with their budgets */
+    const char *warning;    /* NULL, or why the model may not know this netlist */
 } kl_estimate;
 
 #define KL_ESTIMATE(name) KL_AUTO(kl_estimate_free) kl_estimate name = {0}
@@ -41,8 +42,5 @@ typedef struct {
 kl_status kl_estimate_locks(const kl_netlist *netlist, const kl_estimate_options *options,
                             kl_estimate *estimate, kl_error *err);
 void kl_estimate_free(kl_estimate *estimate);
-
-/* Whether `model` names a shipped estimator rather than a file. */
-bool kl_estimator_is_shipped(const char *model);
 
 #endif

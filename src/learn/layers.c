@@ -67,7 +67,7 @@ void kl_linear_backward(kl_compute *compute, kl_linear layer, kl_matrix x, kl_ma
         kl_matmul_transposed(compute, dx, store, dy, layer.weight->values);
 }
 
-/* Zeroes dy wherever y is not positive. With y as dy, that is the forward pass. */
+/* Zeroes dy wherever y is not positive. */
 KL_SIMD static void mask_rows(const void *job, kl_share share)
 {
     const pass p = *(const pass *)job;
@@ -80,11 +80,6 @@ KL_SIMD static void mask_rows(const void *job, kl_share share)
             dy[i] = y[i] > 0 ? kept : 0;
         }
     }
-}
-
-void kl_relu_forward(kl_compute *compute, kl_matrix x)
-{
-    kl_relu_backward(compute, x, x);
 }
 
 void kl_relu_backward(kl_compute *compute, kl_matrix y, kl_matrix dy)

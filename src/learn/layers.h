@@ -26,8 +26,7 @@ void kl_linear_backward(kl_compute *compute, kl_linear layer, kl_matrix x, kl_ma
 /* y = relu(x weight + bias), in one pass. */
 void kl_linear_relu_forward(kl_compute *compute, kl_linear layer, kl_matrix x, kl_matrix y);
 
-/* Both work in place: the backward call takes the forward result, and turns dy into dx. */
-void kl_relu_forward(kl_compute *compute, kl_matrix x);
+/* Takes the forward result, and turns dy into dx in place. */
 void kl_relu_backward(kl_compute *compute, kl_matrix y, kl_matrix dy);
 
 typedef struct {

@@ -55,7 +55,8 @@ static kl_status take_step(void *context, uint64_t step, double *loss, kl_error 
 
 typedef struct {
     size_t right, all;
-    size_t *truths; /* by class */
+    size_t *truths;  /* by class */
+    size_t netlists; /* behind the answers, since copies of one add no evidence */
 } tally;
 
 static void count(tally *t, size_t truth, size_t answer)
@@ -83,6 +84,19 @@ static void count_answers(const state *s, const kl_exhibit *exhibit, const float
         count(&tallies[KL_LOSS_HOLDS], exhibit->holds, outputs[0] >= 0);
 }
 
+static kl_score score_of(tally t, size_t classes, const char *task, double loss)
+{
+    size_t most = 0;
+    for (size_t c = 0; c < classes; c++)
+        most = KL_MAX(most, t.truths[c]);
+    return (kl_score){.task = task,
+                      .loss = loss,
+                      .accuracy = (double)t.right / (double)KL_MAX(t.all, 1),
+                      .baseline = (double)most / (double)KL_MAX(t.all, 1),
+                      .baseline_rule = "commonest answer",
+                      .samples = t.netlists};
+}
+
 static kl_status validate(void *context, kl_train_report *report, kl_error *err)
 {
     static const char *const tasks[2][KL_COLA_LOSSES] = {
@@ -92,6 +106,7 @@ static kl_status validate(void *context, kl_train_report *report, kl_error *err)
     const size_t classes = s->model->classes.count;
     KL_SCRATCH(pool);
     float *unused = KL_NEW(&pool, float, kl_cola_output_count(s->model));
+    bool *seen = KL_NEW(&pool, bool, s->course->gallery->exhibits.count);
     tally tallies[KL_COLA_LOSSES];
     for (size_t i = 0; i < KL_COLA_LOSSES; i++)
         tallies[i] = (tally){.truths = KL_NEW(&pool, size_t, classes)};
@@ -102,22 +117,20 @@ static kl_status validate(void *context, kl_train_report *report, kl_error *err)
     for (size_t i = 0; i < s->checks.count; i++) {
         const kl_exhibit *exhibit = s->checks.at[i].exhibit;
         kl_cola_loss(s->course, s->model, exhibit, kl_row(outputs, i), losses, unused);
+        size_t before[KL_COLA_LOSSES];
+        for (size_t t = 0; t < KL_COLA_LOSSES; t++)
+            before[t] = tallies[t].all;
         count_answers(s, exhibit, kl_row(outputs, i), tallies);
+        bool *met = &seen[exhibit - s->course->gallery->exhibits.at];
+        for (size_t t = 0; t < KL_COLA_LOSSES; t++)
+            tallies[t].netlists += !*met && tallies[t].all > before[t];
+        *met = true;
     }
-    for (size_t i = 0; i < KL_COLA_LOSSES; i++) {
-        const tally t = tallies[i];
-        size_t most = 0;
-        for (size_t c = 0; c < classes; c++)
-            most = KL_MAX(most, t.truths[c]);
-        if (t.all || i == KL_LOSS_ESTIMATES)
+    for (size_t i = 0; i < KL_COLA_LOSSES; i++)
+        if (tallies[i].all || i == KL_LOSS_ESTIMATES)
             report->scores[report->score_count++] =
-                (kl_score){.task = tasks[s->checks_are_lessons][i],
-                           .loss = losses[i] / (double)s->checks.count,
-                           .accuracy = (double)t.right / (double)KL_MAX(t.all, 1),
-                           .baseline = (double)most / (double)KL_MAX(t.all, 1),
-                           .baseline_rule = "commonest answer",
-                           .samples = t.all};
-    }
+                score_of(tallies[i], classes, tasks[s->checks_are_lessons][i],
+                         losses[i] / (double)s->checks.count);
     return KL_OK;
 }
 
@@ -157,6 +170,18 @@ static void fit_standardisation(kl_cola *model, kl_cola_samples samples)
     }
 }
 
+/* The sizes of the smallest and the largest netlist, from their features. */
+static json_t *gates_json(kl_cola_samples samples)
+{
+    double least = INFINITY, most = 0;
+    for (size_t i = 0; i < samples.count; i++) {
+        const double gates = round(expm1(samples.at[i].exhibit->features[KL_F_GATES]));
+        least = fmin(least, gates);
+        most = fmax(most, gates);
+    }
+    return json_pack("[II]", (json_int_t)least, (json_int_t)most);
+}
+
 static void state_free(state *s)
 {
     kl_cola_crew_free(&s->crew);
@@ -183,7 +208,7 @@ kl_status kl_cola_fit(const kl_cola_course *course, kl_cola_samples lessons, kl_
     for (size_t i = 0; i < kept; i++)
         KL_PUSH(&pool, s.checks, checks.at[i * checks.count / kept]);
     json_auto_t *about = kl_cola_describe(model);
-    if (pool.failed || !about)
+    if (pool.failed || json_object_set_new(about, "gates", gates_json(lessons)) != 0)
         return kl_no_memory(err);
     KL_TRY(kl_cola_crew_start(&s.crew, model, course->budget->threads, err));
     const kl_train_loop loop = {.params = &model->params,

@@ -10,6 +10,8 @@ enum { PAPER_PARTS = 20, PAPER_TEST_PARTS = 2 };
 /* The paper has 240 netlists, 4,560 pictures with Keras's changes, and 10,560 with its layouts. */
 enum { KERAS_COPIES = 19 };
 
+static const char *const unseen_locks[] = {"unsail", "cac"};
+
 /* Any of them may be NULL. */
 typedef struct {
     kl_exam *label; /* the classifier's answer */
@@ -33,6 +35,15 @@ static papers add_papers(const kl_cola_course *course, const kl_cola *model, kl_
         made.holds = kl_exams_add(course->training->exams, protocol, "own lock holds", NULL,
                                   answers, KL_COUNT(answers));
     return made;
+}
+
+static kl_status cut_short(const kl_cola_course *course, kl_protocol protocol, kl_error *err)
+{
+    kl_exam *exam = kl_exams_add(course->training->exams, protocol, "label", NULL, NULL, 0);
+    if (!exam)
+        return kl_no_memory(err);
+    exam->skipped = "the run was stopped, or its time ran out";
+    return KL_OK;
 }
 
 /* `outlooks`, unless NULL, receives a row of estimates for each sample. */
@@ -117,7 +128,7 @@ static kl_status examine_arm(const kl_cola_course *course, size_t layouts, size_
     KL_TRY(split_at_random(course, layouts, copies, NULL, &pool, &sides, err));
     KL_TRY(kl_cola_fit(course, sides.lessons, sides.checks, &model, &report, err));
     if (report.step < report.steps)
-        return KL_OK;
+        return cut_short(course, KL_PROTOCOL_PAPER, err);
     const papers floats =
         arm ? (papers){.label = add_labels(course, &model, KL_PROTOCOL_PAPER, arm, NULL)}
             : add_papers(course, &model, KL_PROTOCOL_PAPER);
@@ -143,13 +154,14 @@ kl_status kl_cola_examine_paper(const kl_cola_course *course, kl_error *err)
 
 bool kl_cola_is_unseen_lock(const kl_exhibit *exhibit)
 {
-    const char *scheme = exhibit->source->scheme;
-    return exhibit->locked && (strcmp(scheme, "unsail") == 0 || strcmp(scheme, "cac") == 0);
+    for (size_t i = 0; exhibit->locked && i < KL_COUNT(unseen_locks); i++)
+        if (strcmp(exhibit->source->scheme, unseen_locks[i]) == 0)
+            return true;
+    return false;
 }
 
 kl_status kl_cola_examine_locks(const kl_cola_course *course, kl_error *err)
 {
-    static const char *const schemes[] = {"unsail", "cac"};
     const kl_gallery *gallery = course->gallery;
     const size_t layouts = gallery->options.layouts;
     const size_t copies = (size_t)course->training->settings[KL_COLA_COPIES];
@@ -160,19 +172,20 @@ kl_status kl_cola_examine_locks(const kl_cola_course *course, kl_error *err)
     KL_TRY(split_at_random(course, layouts, copies, kl_cola_is_unseen_lock, &pool, &sides, err));
     KL_TRY(kl_cola_fit(course, sides.lessons, sides.checks, &model, &report, err));
     if (report.step < report.steps)
-        return KL_OK;
+        return cut_short(course, KL_PROTOCOL_LOCK, err);
     const papers pooled = add_papers(course, &model, KL_PROTOCOL_LOCK);
     kl_random random = kl_random_seeded(course->training->seed);
-    for (size_t s = 0; s < KL_COUNT(schemes); s++) {
+    for (size_t s = 0; s < KL_COUNT(unseen_locks); s++) {
         kl_cola_samples tests = {0};
         for (const kl_exhibit *e = gallery->exhibits.at;
              e < gallery->exhibits.at + gallery->exhibits.count; e++)
-            if (is_studied(course, e) && e->locked && strcmp(e->source->scheme, schemes[s]) == 0)
+            if (is_studied(course, e) && e->locked &&
+                strcmp(e->source->scheme, unseen_locks[s]) == 0)
                 kl_cola_multiply(e, layouts, copies, &random, &pool, &tests);
         if (pool.failed)
             return kl_no_memory(err);
-        const papers own = {.label =
-                                add_labels(course, &model, KL_PROTOCOL_LOCK, "label", schemes[s])};
+        const papers own = {
+            .label = add_labels(course, &model, KL_PROTOCOL_LOCK, "label", unseen_locks[s])};
         KL_TRY(sit(course, &model, tests, true, pooled, NULL, err));
         KL_TRY(sit(course, &model, tests, true, own, NULL, err));
     }
@@ -243,7 +256,7 @@ kl_status kl_cola_examine_families(const kl_cola_course *course, kl_train_report
         KL_TRY(examine_fold(course, all, fold_of, fold, &into, estimates, err));
         if (kl_budget_spent(course->budget)) {
             course->training->exams->list.count = earlier;
-            return KL_OK;
+            return cut_short(course, KL_PROTOCOL_FAMILY, err);
         }
     }
     const kl_cola_picks picks = {course->gallery, all.count,

@@ -1,5 +1,5 @@
 /* CoLA's exams. Each trains networks of its own on the training study, adds its confusion matrices
- * to the training's, and writes no file. One that the budget cuts short adds nothing. */
+ * to the training's, and writes no file. One that the budget cuts short says so. */
 #ifndef KL_TRAIN_COLA_EXAM_H
 #define KL_TRAIN_COLA_EXAM_H
 
