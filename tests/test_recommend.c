@@ -1,9 +1,9 @@
-#include <jansson.h>
 #include <math.h>
 #include <string.h>
 
 #include "advise/contest.h"
 #include "support/netlists.h"
+#include "support/runs.h"
 #include "support/specimens.h"
 
 static int write_circuits(void **state)
@@ -16,18 +16,6 @@ static int write_circuits(void **state)
     assert_ok(kl_netlist_write(&adder, NULL, scratch_path("adder.bench"), &err));
     assert_ok(kl_netlist_write(&multiplier, NULL, scratch_path("multiplier.bench"), &err));
     return 0;
-}
-
-static double number_in(const json_t *row, const char *field)
-{
-    assert_true(json_is_number(json_object_get(row, field)));
-    return json_number_value(json_object_get(row, field));
-}
-
-static const char *text_in(const json_t *row, const char *field)
-{
-    assert_true(json_is_string(json_object_get(row, field)));
-    return json_string_value(json_object_get(row, field));
 }
 
 TEST(a_cheap_broken_lock_never_beats_one_that_held)

@@ -22,6 +22,7 @@ CIRCUITS = {
     "openabc": "sasc simple_spi ss_pcm usb_phy",
 }
 HARDEST = "c1908 c2670 c3540 c5315 c6288 c7552 des i10 max mul12 s5378 b14_opt_C"
+HARD = " adder b11_opt_C b12_opt_C b15_opt_C bar bc0 c880 dalu i8 mul10 priority simple_spi"
 MULTIPLIER_WIDTHS = (6, 8, 10, 12)
 SCHEMES = """and-or antisat ble cac camo-gate camo-unified camo-wire dmux lut mux rd-cycle redact
 rnd-cycle sarlock sfll-hd ttlock unsail xor""".split()
@@ -152,6 +153,13 @@ def plan(folder: Path) -> Entry:
             "locks": ["lut", "camo-unified"],
             "sizes": "50%",
             "attacks": each_attack,
+        },
+        {
+            "description": "More hard cases, so that no label is rare",
+            "circuits": [found[name] for name in (HARDEST + HARD).split()],
+            "locks": ["lut", "camo-gate", "camo-wire", "camo-unified", "redact"],
+            "sizes": "75%",
+            "until": "unsafe",
         },
     ]
     return {"attacks": audit, "until": "working", "parts": parts}
