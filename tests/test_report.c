@@ -1,10 +1,10 @@
 /* The HTML pages, as text and in headless Chromium. */
-#include <jansson.h>
 #include <string.h>
 
 #include "report/audit_page.h"
 #include "report/cone.h"
 #include "support/netlists.h"
+#include "support/runs.h"
 #include "support/specimens.h"
 
 #define ALU SOURCE_DIR "/examples/alu.v"
@@ -35,11 +35,6 @@ static void assert_lacks(const char *text, const char *part)
 {
     if (strstr(text, part))
         fail_now("found '%s'", part);
-}
-
-static const char *text_in(json_t *seen, const char *field)
-{
-    return json_string_value(json_object_get(seen, field));
 }
 
 static size_t count_in(json_t *seen, const char *field)
