@@ -6,17 +6,29 @@
 
 enum { BATCHES = 16 };
 
+KL_SIMD static void count_ones(const kl_probe *probe, uint32_t *counts)
+{
+    for (size_t node = 0; node < probe->logic.aig.nodes.count; node++)
+        counts[node] += kl_block_count(&probe->values[node]);
+}
+
 /* Sets the share of random patterns in which each of `gates` is 1. */
 static kl_status measure_ones(const kl_locking *locking, kl_ids gates, double *ones, kl_error *err)
 {
     KL_PROBE(probe);
     KL_TRY(kl_probe_build(locking->netlist, &probe, err));
+    KL_SCRATCH(scratch);
+    uint32_t *counts = KL_NEW(&scratch, uint32_t, probe.logic.aig.nodes.count);
+    if (!counts)
+        return kl_no_memory(err);
     for (int batch = 0; batch < BATCHES; batch++) {
         KL_TRY(kl_probe_simulate(&probe, locking->random, err));
-        for (size_t i = 0; i < gates.count; i++) {
-            const kl_block value = kl_probe_value(&probe, gates.at[i]);
-            ones[i] += kl_block_count(&value) / (double)(BATCHES * KL_LANES);
-        }
+        count_ones(&probe, counts);
+    }
+    for (size_t i = 0; i < gates.count; i++) {
+        const kl_lit lit = probe.lits[gates.at[i]];
+        const double share = counts[kl_node_of(lit)] / (double)(BATCHES * KL_LANES);
+        ones[i] = lit & 1 ? 1 - share : share;
     }
     return KL_OK;
 }
