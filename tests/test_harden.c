@@ -59,7 +59,7 @@ TEST(where_nothing_resists_it_says_so_and_still_keeps_the_key_secret)
     }
     const char *const fields[] = {"\"scheme\"",         "\"key_file\"", "\"key_bits\"",
                                   "\"area_overhead\"",  "\"tried\"",    "\"audit\"",
-                                  "\"depth_overhead\"", "\"unsafe\"",   "Nothing that was tried"};
+                                  "\"depth_overhead\"", "\"unsafe\"",   "was shown to resist"};
     for (size_t i = 0; i < KL_COUNT(fields); i++) {
         assert_contains(r.out, fields[i]);
         assert_contains(texts[2], fields[i]);
@@ -79,6 +79,10 @@ TEST(what_cannot_work_is_refused_and_leaves_no_file)
     assert_int_equal(r.code, 2);
     r = run_shell("keylens harden in.v --max-overhead 50 -o none.v --evidence nowhere/e.json");
     assert_true(r.code > 1);
+    write_scratch("wire.bench", "INPUT(a)\nOUTPUT(a)\n");
+    r = run_shell("keylens harden wire.bench --max-overhead 50 -o none.v");
+    assert_int_equal(r.code, 2);
+    assert_contains(r.err, "room for 0 key bits");
     assert_int_not_equal(run_shell("ls none.*").code, 0);
 }
 

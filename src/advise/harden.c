@@ -44,6 +44,7 @@ kl_harden_options kl_harden_options_of(const kl_values *values)
 typedef struct {
     kl_protection protection;
     kl_locked locked;
+    kl_audit audit; /* the one that gave the verdict */
 } entry;
 
 typedef struct {
@@ -53,7 +54,7 @@ typedef struct {
     const kl_budget *budget;
     double start, seconds, least_seconds;
     entry entries[MAX_ENTRIES]; /* the best first */
-    size_t count;
+    size_t count, refusals;
     uint64_t audits;
     const entry *audited;
     bool last;
@@ -61,8 +62,10 @@ typedef struct {
 
 static void search_free(search *s)
 {
-    for (size_t i = 0; i < s->count; i++)
+    for (size_t i = 0; i < s->count; i++) {
         kl_locked_free(&s->entries[i].locked);
+        kl_audit_free(&s->entries[i].audit);
+    }
 }
 
 /* An audit ends at a working circuit, so its distance says only when it was caught. */
@@ -75,6 +78,8 @@ static double distance_left(const kl_protection *p)
 
 static bool holds_better(const kl_protection *a, const kl_protection *b)
 {
+    if ((a->verdict == KL_UNJUDGED) != (b->verdict == KL_UNJUDGED))
+        return b->verdict == KL_UNJUDGED;
     if (a->verdict != b->verdict)
         return a->verdict > b->verdict;
     return distance_left(a) != distance_left(b) ? distance_left(a) > distance_left(b)
@@ -99,29 +104,33 @@ static void pass_progress(void *context, const char *running, const kl_judgement
 
 /* What an earlier audit recovered stays recovered, but its `resisted` does not stand in for this.
  */
-static void take_audit(kl_protection *p, const kl_audit *audit)
+static void take_audit(entry *e, kl_audit *audit)
 {
+    kl_protection *p = &e->protection;
     const kl_judgement *best = kl_audit_judgement(audit);
-    p->verdict = p->verdict < KL_UNJUDGED ? KL_MIN(p->verdict, audit->verdict) : audit->verdict;
     p->seconds = fmax(p->seconds, audit->seconds);
     if (best && (!p->attack || kl_judgement_better(best, &p->judgement))) {
         p->judgement = *best;
         p->attack = audit->best->attack->name;
     }
+    if (p->verdict < KL_UNJUDGED && p->verdict < audit->verdict)
+        return;
+    p->verdict = audit->verdict;
+    KL_SWAP(e->audit, *audit);
 }
 
-static kl_status audit_entry(search *s, entry *e, double seconds, kl_audit *audit, kl_error *err)
+static kl_status audit_entry(search *s, entry *e, double seconds, kl_error *err)
 {
-    kl_budget budget = kl_budget_part(s->budget, fmax(seconds, s->least_seconds));
-    budget.stop = s->budget->stop; /* an audit that is interrupted must know it */
+    const kl_budget budget = kl_budget_part(s->budget, fmax(seconds, s->least_seconds));
     const kl_audit_options how = {.goal = s->last ? KL_UNTIL_PROVED : KL_UNTIL_WORKING,
                                   .progress = pass_progress,
                                   .context = s};
     s->audited = e;
     KL_TARGET(target, &e->locked.netlist, s->last ? kl_random_from_system() >> 32 : ++s->audits);
+    KL_AUDIT(audit);
     KL_TRY(kl_target_use_key(&target, e->locked.key, &budget, err));
-    KL_TRY(kl_target_audit(&target, &how, &budget, audit, err));
-    take_audit(&e->protection, audit);
+    KL_TRY(kl_target_audit(&target, &how, &budget, &audit, err));
+    take_audit(e, &audit);
     return KL_OK;
 }
 
@@ -139,17 +148,19 @@ static kl_status enter(search *s, const kl_recipe *recipe, double end, size_t wa
         return KL_OK;
     const kl_budget budget = kl_budget_part(s->budget, s->count ? seconds_until(s, end) : INFINITY);
     KL_LOCKED(locked);
-    KL_TRY(kl_recipe_build(recipe, s->original, s->earlier_key, s->options.limits,
-                           &s->options.random, &budget, &locked, err));
-    if (!locked.key)
+    const kl_status status = kl_recipe_build(recipe, s->original, s->earlier_key, s->options.limits,
+                                             &s->options.random, &budget, &locked, err);
+    /* Where every recipe is refused, the fault is the netlist's, and the last message stands. */
+    if (status == KL_BAD_INPUT && (s->count || ++s->refusals < KL_RECIPE_COUNT))
         return KL_OK;
+    if (status != KL_OK || !locked.key)
+        return status;
     KL_TRY(kl_locked_name_keys(&locked, s->options.key_prefix, err));
     entry *e = &s->entries[s->count++];
     e->protection = (kl_protection){recipe, locked.netlist.keys.count, locked.area_overhead,
                                     locked.depth_overhead, .verdict = KL_UNJUDGED};
     KL_SWAP(e->locked, locked);
-    KL_AUDIT(audit);
-    KL_TRY(audit_entry(s, e, seconds_until(s, end) / (double)waiting, &audit, err));
+    KL_TRY(audit_entry(s, e, seconds_until(s, end) / (double)waiting, err));
     rank_entries(s, s->count);
     return KL_OK;
 }
@@ -159,11 +170,9 @@ static kl_status play_off(search *s, kl_error *err)
 {
     const size_t leaders = KL_MIN(s->count, LEADERS);
     const double seconds = fmin(seconds_until(s, PLAYOFF_END), s->seconds / 3) / LEADERS;
-    for (entry *e = s->entries; leaders > 1 && e < s->entries + leaders; e++) {
-        KL_AUDIT(audit);
+    for (entry *e = s->entries; leaders > 1 && e < s->entries + leaders; e++)
         if (seconds > e->protection.seconds && !kl_budget_spent(s->budget))
-            KL_TRY(audit_entry(s, e, seconds, &audit, err));
-    }
+            KL_TRY(audit_entry(s, e, seconds, err));
     rank_entries(s, leaders);
     return KL_OK;
 }
@@ -212,7 +221,7 @@ static void summarise(kl_hardening *h, double limit)
                  h->audit.reason);
     else
         snprintf(h->summary, sizeof h->summary,
-                 "Nothing that was tried within %g%% more area resisted. The best, %s, is %s: %s "
+                 "No lock within %g%% more area was shown to resist. The best, %s, is %s: %s "
                  "recovered a circuit that errs on %.3g%% of the patterns and on %.3g%% of the "
                  "locked output bits",
                  100 * limit, p->recipe->scheme, kl_verdict_name(p->verdict), p->attack,
@@ -225,10 +234,6 @@ kl_status kl_harden(const kl_netlist *original, const uint8_t *earlier_key,
                     const kl_harden_options *options, const kl_budget *budget,
                     kl_hardening *hardening, kl_error *err)
 {
-    if (original->keys.count && !earlier_key)
-        return kl_fail_at(err, original->path, 0,
-                          "is locked already; give the key to its %zu key inputs",
-                          original->keys.count);
     const double left = kl_budget_left(budget);
     KL_AUTO(search_free)
     search s = {.original = original,
@@ -240,11 +245,12 @@ kl_status kl_harden(const kl_netlist *original, const uint8_t *earlier_key,
                 .least_seconds = LEAST_SECONDS + (double)original->order.count / GATES_PER_SECOND};
     KL_TRY(run_search(&s, err));
     s.last = true;
-    KL_TRY(audit_entry(&s, &s.entries[0], seconds_until(&s, 1), &hardening->audit, err));
+    KL_TRY(audit_entry(&s, &s.entries[0], seconds_until(&s, 1), err));
     for (size_t i = 0; i < s.count; i++)
         if (!KL_PUSH(&hardening->pool, hardening->tried, s.entries[i].protection))
             return kl_no_memory(err);
     KL_SWAP(hardening->locked, s.entries[0].locked);
+    KL_SWAP(hardening->audit, s.entries[0].audit);
     hardening->seconds = kl_now() - s.start;
     summarise(hardening, options->limits.area);
     return KL_OK;

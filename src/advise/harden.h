@@ -23,7 +23,8 @@ typedef struct {
     kl_pool pool;
     KL_VECTOR(kl_protection) tried; /* the one that was chosen, then the others, best first */
     kl_locked locked;               /* that one, with its key proved */
-    /* Its last audit, whose seed is fresh and unrelated to the key. Its keys may be right. */
+    /* Its last audit, unless an earlier one gave a worse verdict. The seed is unrelated to the key,
+     * but the attacks' keys may be right. */
     kl_audit audit;
     double seconds;
     char summary[1024]; /* in plain words */

@@ -37,6 +37,7 @@ static kl_status build_stage(kl_stage stage, const kl_netlist *original, const u
                              .scorer = stage.scorer,
                              .limit_depth = limits.limit_depth,
                              .max_depth_overhead = limits.depth};
+    bool refused = true;
     for (int attempt = 0; attempt < TRIES; attempt++) {
         /* The first try only measures the scheme, for which a slow placement is not needed. */
         params.attack_aware = stage.attack_aware && attempt > 0;
@@ -45,7 +46,8 @@ static kl_status build_stage(kl_stage stage, const kl_netlist *original, const u
         const kl_status status = kl_lock_run(kl_lock_find(stage.scheme), original, earlier_key,
                                              &params, random, budget, &locked, err);
         if (status != KL_OK && kl_budget_spent(budget))
-            break;
+            return KL_OK;
+        refused &= status == KL_BAD_INPUT;
         if (status != KL_OK && status != KL_BAD_INPUT)
             return status;
         const double area = status == KL_OK ? locked.area_overhead : 2 * limits.area;
@@ -59,7 +61,7 @@ static kl_status build_stage(kl_stage stage, const kl_netlist *original, const u
             break;
         params.scale = fmin(1, params.scale * AIM * limits.area / fmax(area, limits.area / 4));
     }
-    return KL_OK;
+    return refused ? KL_BAD_INPUT : KL_OK;
 }
 
 /* What is left of an overhead, as a fraction of the netlist that has used part of it. */

@@ -29,8 +29,8 @@ typedef struct {
     double depth;
 } kl_overhead_limits;
 
-/* Locks and proves as kl_lock_run does. Leaves `locked->key` NULL where no size fits the circuit
- * and the limits, or where the budget ended first. */
+/* Locks and proves as kl_lock_run does. Fails as bad input where a scheme refuses every size.
+ * Leaves `locked->key` NULL where none fits the area, or where the budget ended first. */
 kl_status kl_recipe_build(const kl_recipe *recipe, const kl_netlist *original,
                           const uint8_t *earlier_key, kl_overhead_limits limits, kl_random *random,
                           const kl_budget *budget, kl_locked *locked, kl_error *err);

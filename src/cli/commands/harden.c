@@ -4,6 +4,7 @@
 #include "cli/netlist_options.h"
 #include "cli/page.h"
 #include "cli/results.h"
+#include "report/dump.h"
 
 static const kl_option options[] = {
     {"output", KL_OPT_OUTPUT, "LOCKED", "the netlist to write", .letter = 'o', .required = true},
@@ -29,12 +30,6 @@ static kl_status plan_files(cli_args *args, files *f, kl_error *err)
         KL_TRY(f->evidence_path ? cli_check_output(args, f->evidence_path, err)
                                 : kl_no_memory(err));
     }
-    /* A folder that cannot be written shows now, not after the search. */
-    const char *const paths[] = {f->delivery.netlist_path, f->delivery.key_path, f->evidence_path};
-    for (size_t i = 0; i < KL_COUNT(paths); i++) {
-        KL_AUTO(kl_output_discard) kl_output out = {0};
-        KL_TRY(kl_output_open(&out, paths[i], KL_MODE_SECRET, err));
-    }
     KL_TRY(cli_page_prepare(args, true, &f->page, err));
     return cli_format_options(args, &f->format, err);
 }
@@ -43,9 +38,12 @@ static void show_progress(void *context, const kl_protection *audited, bool last
                           const kl_judgement *best)
 {
     const cli_args *args = context;
-    cli_progress(args, "%.0f s: %s %s; best key's Hamming distance %.3g%%", kl_now() - args->start,
-                 last ? "last audit of" : "trying", audited->recipe->scheme,
-                 best ? 100 * best->hamming_distance : 50);
+    const char *step = last ? "last audit of" : "trying", *scheme = audited->recipe->scheme;
+    if (best)
+        cli_progress(args, "%.0f s: %s %s; best key's Hamming distance %.3g%%",
+                     kl_now() - args->start, step, scheme, 100 * best->hamming_distance);
+    else
+        cli_progress(args, "%.0f s: %s %s", kl_now() - args->start, step, scheme);
 }
 
 static void print_tried(const kl_hardening *h)
@@ -66,7 +64,7 @@ static void print_tried(const kl_hardening *h)
 static void print_text(const kl_hardening *h, const files *f)
 {
     print_tried(h);
-    puts("\nThe last audit of the first, with a fresh seed. The others' audits were shorter.");
+    puts("\nThe audit that gave the first its verdict. The others' audits were shorter.");
     cli_print_trials(&h->audit);
     printf("\nverdict: %s\n%s.\n\n", kl_verdict_name(h->tried.at[0].verdict), h->summary);
     cli_print_locked(h->tried.at[0].recipe->scheme, &h->locked, &f->delivery);
@@ -78,10 +76,11 @@ static kl_status write_evidence(const kl_hardening *h, const files *f, kl_error 
     KL_AUTO(kl_output_discard) kl_output out = {0};
     KL_TRY(kl_output_open(&out, f->evidence_path, KL_MODE_PUBLIC, err));
     json_auto_t *evidence = kl_json_hardening(h, f->delivery.key_path);
-    if (!evidence)
+    KL_SCRATCH(scratch);
+    const char *text = evidence ? kl_json_dump(evidence, &scratch) : NULL;
+    if (!text)
         return kl_no_memory(err);
-    json_dumpf(evidence, out.stream, JSON_INDENT(2)); /* the commit reports a failed write */
-    fputc('\n', out.stream);
+    fprintf(out.stream, "%s\n", text);
     KL_TRY(kl_output_commit(&out, err));
     return f->page.path ? kl_hardening_page_write(&f->page, h, err) : KL_OK;
 }

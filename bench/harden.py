@@ -1,0 +1,275 @@
+"""What `harden` and its locks buy: audits of its netlists beside plain locks, and how they scale."""
+
+import argparse
+import heapq
+import random
+import re
+import statistics
+import sys
+from collections.abc import Callable
+from functools import reduce
+from graphlib import TopologicalSorter
+from operator import and_, or_, xor
+from pathlib import Path
+from typing import Any
+
+from common import BUILD, DATA, ROOT, Word, abc, keylens, require_shared, run
+
+ORIGINALS = {
+    "b14": DATA / "mapped/b14.bench",
+    "b15": DATA / "mapped/b15.bench",
+    "c7552": DATA / "original/iscas85/c7552.bench",
+}
+OVERHEAD = 25
+PARTS = ["harden", "audit", "plain", "growth", "floor", "placement"]
+RETRAINING = {
+    "rate": 0.002, "least_scale": 20, "most_scale": 40, "last_window": 4000,
+    "gates": 45, "wires": 45, "unified": 10, "near": 0, "xor": 0, "mux": 0,
+}  # fmt: skip
+
+
+def figures(result: Any) -> str:
+    if result["equivalent"]:
+        return "proved equivalent"
+    return f"error rate {result['error_rate']:.1%}, distance {result['hamming_distance']:.3%}"
+
+
+class Experiment:
+    def __init__(self, arguments: argparse.Namespace) -> None:
+        self.arguments = arguments
+        self.folder: Path = arguments.folder
+        self.circuits: list[str] = arguments.circuits or list(ORIGINALS)
+        self.threads: list[Word] = ["--threads", arguments.threads]
+
+    def harden(self) -> None:
+        for name in self.circuits:
+            locked = self.folder / f"{name}.bench"
+            limits: list[Word] = ["--max-overhead", OVERHEAD, "--time", self.arguments.harden_time]
+            done = keylens("harden", ORIGINALS[name], *limits, "-o", locked, *self.threads)
+            found = done.json
+            keylens("convert", locked, "--key", f"@{locked}.key", "-o", self.folder / "open.blif")
+            keylens("convert", ORIGINALS[name], "-o", self.folder / "original.blif")
+            proved = "are equivalent" in abc("cec original.blif open.blif", self.folder).output
+            print(
+                f"{name}: {found['scheme']}, {found['key_bits']} bits,"
+                f" area {found['area_overhead']:+.1%}, depth {found['depth_overhead']:+.1%},"
+                f" in {done.seconds:.0f} s ({done.cpu_seconds:.0f} s of CPU time);"
+                f" ABC {'proves' if proved else 'DOES NOT PROVE'} the key;"
+                f" {found['verdict']}, {figures(found)}"
+            )
+
+    def report_audit(self, label: str, name: str, locked: Path, seconds: float) -> None:
+        choices: list[Word] = ["--time", seconds, "--seed", random.getrandbits(32), *self.threads]
+        done = keylens("audit", locked, "--oracle", ORIGINALS[name], *choices)
+        found = done.json
+        judged = [a for a in found["attacks"] if a["error_rate"] is not None]
+        key = min((a for a in judged if not a["keyless"]), key=lambda a: a["hamming_distance"])
+        print(
+            f"{label}: {found['verdict']} after {done.seconds:.1f} s"
+            f" ({done.cpu_seconds:.1f} s of CPU time); best circuit {figures(found)};"
+            f" best key, by {key['attack']}, {figures(key)}"
+        )
+
+    def audit(self) -> None:
+        for name in self.circuits:
+            self.report_audit(name, name, self.folder / f"{name}.bench", self.arguments.time)
+
+    def lock(self, original: Path, scheme: str, *options: Word) -> tuple[Path, Any]:
+        locked = self.folder / "trial.bench"
+        choices: list[Word] = ["--scheme", scheme, *options, "--seed", 1, *self.threads]
+        return locked, keylens("lock", original, *choices, "-o", locked).json
+
+    def plain(self) -> None:
+        """Each scheme as large as the same overhead allows."""
+        for name in self.circuits:
+            for scheme in self.arguments.schemes:
+                scale, area = 5.0, 0.0
+                while not 0.96 * OVERHEAD <= area <= OVERHEAD:
+                    locked, made = self.lock(ORIGINALS[name], scheme, "--scale", scale)
+                    area = 100 * made["area_overhead"]
+                    scale *= random.uniform(0.96, 1) * OVERHEAD / area
+                label = f"{name} {scheme}, {made['key_bits']} bits, area +{area:.1f}%"
+                self.report_audit(label, name, locked, self.arguments.time)
+
+    def growth(self) -> None:
+        name = self.circuits[0]
+        for bits in self.arguments.bits:
+            locked, made = self.lock(ORIGINALS[name], "redact", "--bits", bits)
+            print(f"{name} redact, {bits} bits, area {made['area_overhead']:+.1%}")
+            for attack in ["sat", "refine", "relearn"]:
+                choices: list[Word] = ["--attack", attack, "--time", self.arguments.time]
+                done = keylens(
+                    "attack", locked, "--oracle", ORIGINALS[name], *choices, "--threads", 1
+                )
+                print(f"  {attack}: {done.cpu_seconds:.2f} s of CPU time, {figures(done.json)}")
+
+    def floor(self) -> None:
+        for name in self.circuits:
+            rate, distance = learn_black_box(black_box(ORIGINALS[name]))
+            print(f"{name}, from the oracle alone: error rate {rate:.1%}, distance {distance:.2%}")
+
+    def retrain(self, aware: int) -> Path:
+        model, corpus = self.folder / f"aware{aware}.safetensors", self.folder / "corpus"
+        if not model.exists():
+            run(sys.executable, "-B", ROOT / "scripts/training/gnn_corpus.py", corpus, "--small")
+            steps = self.arguments.steps
+            settings = RETRAINING | {"aware": aware, "validate_every": steps}
+            choices: list[Word] = [f"--set={key}={value}" for key, value in settings.items()]
+            choices += ["--model", ROOT / "models/gnn.safetensors", "--steps", steps, "-o", model]
+            data: list[Word] = [corpus / "training", "--validate", corpus / "validation"]
+            keylens("train", "gnn", *data, *choices, *self.threads)
+        return model
+
+    def guess(self, original: Path, locked: Path, *model: Word) -> Any:
+        key = self.folder / "guess.key"
+        keylens("attack", locked, "--attack", "gnn", "--key-out", key, *model, *self.threads)
+        keys: list[Word] = ["--key", f"@{key}", "--true-key", f"@{locked}.key"]
+        return keylens("verify", locked, "--oracle", original, *keys).json
+
+    def placement(self) -> None:
+        """The networks saw no circuit of these families."""
+        names = self.arguments.circuits or ["b14", "b15", "b17", "b20", "b21", "b22"]
+        models = {"random": self.retrain(0), "attack-aware": self.retrain(100)}
+        print("Percent: trivial baseline, shipped, retrained; the last one's Hamming distance")
+        for scheme in ["camo-gate", "camo-wire", "camo-unified"]:
+            for placement, model in models.items():
+                rows = []
+                for original in (DATA / f"mapped/{name}.bench" for name in names):
+                    locked, _ = self.lock(original, scheme, "--scale", 30, "--placement", placement)
+                    shipped = self.guess(original, locked)["precision"]
+                    last = self.guess(original, locked, "--model", model)
+                    trivial = baseline(locked)
+                    rows.append((trivial, shipped, last["precision"], last["hamming_distance"]))
+                means = [100 * statistics.mean(column) for column in zip(*rows, strict=True)]
+                lead = means[2] - means[0]
+                print(scheme, placement, *(f"{mean:.1f}" for mean in means), f"lead {lead:.1f}")
+
+
+def read_bench(path: Path) -> tuple[list[str], list[str], dict[str, tuple[str, list[str]]]]:
+    """The inputs, the outputs, and each gate's kind and fan-ins, after those."""
+    text = path.read_text()
+    gates = {
+        net: (kind.upper(), re.findall(r"[^\s(),]+", pins))
+        for net, kind, pins in re.findall(r"(?m)^(\S+) = (\w+)(.*)", text)
+    }
+    order = TopologicalSorter({net: pins for net, (_, pins) in gates.items()}).static_order()
+    inputs, outputs = (re.findall(rf"(?m)^{word}\((.*)\)", text) for word in ("INPUT", "OUTPUT"))
+    return inputs, outputs, {net: gates[net] for net in order if net in gates}
+
+
+def baseline(locked: Path) -> float:
+    """The precision of the commonest visible gate and of the deepest driver that is no tie."""
+    inputs, _, gates = read_bench(locked)
+    names = [net for net in inputs if net.startswith("keyinput")]
+    key = dict(zip(names, Path(f"{locked}.key").read_text().strip(), strict=True))
+    depth = dict.fromkeys(inputs, 0)
+    for net, (kind, pins) in gates.items():
+        depth[net] = max(depth[pin] for pin in pins) + (kind != "MUX") if pins else -1
+    muxes = {net: pins for net, (kind, pins) in gates.items() if kind == "MUX"}
+    read = {pin for pins in muxes.values() for pin in pins}
+    kinds = [kind for net, (kind, _) in gates.items() if net not in read]
+    counts = {kind: kinds.count(kind) for kind in set(kinds)}
+    layers: dict[str, list[str]] = {}
+    for net, pins in muxes.items():
+        layers.setdefault(pins[0], []).append(net)
+    right = []
+    for root in (nets[0] for nets in layers.values() if len(nets) == 1):
+        options, true = [root], root
+        while all(net in muxes for net in options) and sorted(set(options)) == sorted(
+            layers[muxes[options[0]][0]]
+        ):
+            options = [pin for net in options for pin in muxes[net][1:]]
+            true = muxes[true][1 + int(key[muxes[true][0]])]
+        wired = any(depth[net] < 0 for net in options)
+        merits = [depth[net] if wired else counts.get(gates[net][0], 0) for net in options]
+        best = [net for net, merit in zip(options, merits, strict=True) if merit == max(merits)]
+        right.append(best.count(true) / len(best))
+    return statistics.mean(right)
+
+
+Oracle = Callable[[list[int], int], list[int]]
+
+
+def black_box(path: Path) -> tuple[int, Oracle]:
+    """The number of inputs, and a function from their values in so many patterns to the outputs'."""
+    inputs, outputs, gates = read_bench(path)
+
+    def ask(patterns: list[int], count: int) -> list[int]:
+        values, ones = dict(zip(inputs, patterns, strict=True)), (1 << count) - 1
+        for net, (kind, pins) in gates.items():
+            join = and_ if "AND" in kind else xor if "X" in kind else or_
+            inverted = kind in ("NOT", "NAND", "NOR", "XNOR")
+            values[net] = reduce(join, (values[pin] for pin in pins)) ^ ones * inverted
+        return [values[net] for net in outputs]
+
+    return len(inputs), ask
+
+
+def fit_tree(signals: list[int], wanted: int, known: int, count: int) -> int:
+    """Grows 64 leaves on the patterns in the mask `known`; returns its answers on all `count`."""
+
+    def impurity(mask: int) -> float:
+        total, ones = mask.bit_count(), (mask & wanted).bit_count()
+        return ones * (total - ones) / max(total, 1)
+
+    def leaf(mask: int) -> tuple[float, int, int]:
+        own = mask & known
+        left, signal = min((impurity(own & s) + impurity(own & ~s), s) for s in signals)
+        return left - impurity(own), signal, mask
+
+    leaves = [leaf((1 << count) - 1)]
+    while len(leaves) < 64 and leaves[0][0] < 0:
+        _, signal, mask = heapq.heappop(leaves)
+        heapq.heappush(leaves, leaf(mask & signal))
+        heapq.heappush(leaves, leaf(mask & ~signal))
+    return sum(
+        mask
+        for _, _, mask in leaves
+        if 2 * (mask & known & wanted).bit_count() > (mask & known).bit_count()
+    )
+
+
+def learn_black_box(chip: tuple[int, Oracle]) -> tuple[float, float]:
+    """Fits each output to the 16 inputs that flip it most. No lock can do anything about this."""
+    inputs, ask = chip
+    draw, probes, known, fresh = random.Random(1), 512, 16384, 8192
+    base = [draw.getrandbits(probes) for _ in range(inputs)]
+    before = ask(base, probes)
+    flips = []
+    for i in range(inputs):
+        after = ask([*base[:i], base[i] ^ (1 << probes) - 1, *base[i + 1 :]], probes)
+        flips.append([(a ^ b).bit_count() for a, b in zip(after, before, strict=True)])
+    patterns = [draw.getrandbits(known + fresh) for _ in range(inputs)]
+    errors = []
+    for output, wanted in enumerate(ask(patterns, known + fresh)):
+        ranked = sorted((row[output], i) for i, row in enumerate(flips))
+        signals = [patterns[i] for _, i in ranked[-16:]]
+        errors.append((fit_tree(signals, wanted, (1 << known) - 1, known + fresh) ^ wanted) >> known)
+    wrong_bits = statistics.mean(error.bit_count() for error in errors)
+    return reduce(or_, errors).bit_count() / fresh, wrong_bits / fresh
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", help=f"of {', '.join(PARTS)}; default: all")
+    parser.add_argument("--circuits", nargs="+")
+    parser.add_argument("--folder", type=Path, default=BUILD / "hardened", help="keeps the files")
+    parser.add_argument("--time", type=float, default=600, help="of each audit or attack")
+    parser.add_argument("--harden-time", type=float, default=180)
+    parser.add_argument("--schemes", nargs="+", default=["xor", "lut", "camo-unified", "redact"])
+    parser.add_argument("--bits", nargs="+", type=int, default=[32, 64, 80, 96, 112, 128, 176, 430])
+    parser.add_argument("--steps", type=int, default=600, help="of each retraining")
+    parser.add_argument("--threads", type=int, default=2)
+    arguments = parser.parse_args()
+    if unknown := set(arguments.parts) - set(PARTS):
+        parser.error(f"no such part: {', '.join(unknown)}")
+    require_shared()
+    arguments.folder = arguments.folder.resolve()
+    arguments.folder.mkdir(parents=True, exist_ok=True)
+    for part in arguments.parts or PARTS:
+        print(f"\n{part}", flush=True)
+        getattr(Experiment(arguments), part)()
+
+
+if __name__ == "__main__":
+    main()
