@@ -144,7 +144,7 @@ static double seconds_until(const search *s, double share)
 static kl_status enter(search *s, const kl_recipe *recipe, double end, size_t waiting,
                        kl_error *err)
 {
-    if (s->count && seconds_until(s, end) < s->least_seconds)
+    if (kl_budget_spent(s->budget) || (s->count && seconds_until(s, end) < s->least_seconds))
         return KL_OK;
     const kl_budget budget = kl_budget_part(s->budget, s->count ? seconds_until(s, end) : INFINITY);
     KL_LOCKED(locked);
@@ -219,6 +219,11 @@ static void summarise(kl_hardening *h, double limit)
                  p->verdict == KL_RESISTED ? "the strongest found, and resisted"
                                            : "the best found, but is unjudged",
                  h->audit.reason);
+    else if (p->judgement.equivalent == KL_YES)
+        snprintf(h->summary, sizeof h->summary,
+                 "No lock within %g%% more area was shown to resist. Even the best, %s, is unsafe: "
+                 "%s recovered the exact circuit",
+                 100 * limit, p->recipe->scheme, p->attack);
     else
         snprintf(h->summary, sizeof h->summary,
                  "No lock within %g%% more area was shown to resist. The best, %s, is %s: %s "

@@ -231,17 +231,29 @@ static kl_status learn(learner *l, const kl_problem *problem, const kl_budget *b
 
 /* A fabric has both routing, which lifts to sites, and tables, which do not. Key gates or tables
  * that merely lie thickly are left to `refine`. */
-static kl_status finds_block(const learner *l, bool *found, kl_error *err)
+static bool finds_block(const learner *l, const kl_sites *sites)
+{
+    size_t routing = 0, tables = 0;
+    for (size_t bit = 0; bit < sites->key_count; bit++) {
+        const bool cut = !l->exits.kept[l->locked->keys.at[bit]];
+        routing += cut && sites->site_of_bit[bit] != KL_NONE;
+        tables += cut && sites->site_of_bit[bit] == KL_NONE;
+    }
+    return l->exits.nets.count && KL_MIN(routing, tables) >= 2 * l->exits.nets.count;
+}
+
+/* Most locks have bits of only one of the two kinds, which spares the search for exits. */
+static kl_status find_block(learner *l, uint64_t seed, bool *found, kl_error *err)
 {
     KL_SITES(sites);
     KL_TRY(kl_sites_lift(l->locked, &sites, err));
-    size_t routing = 0, tables = 0;
-    for (size_t bit = 0; bit < l->locked->keys.count; bit++) {
-        const bool cut = !l->exits.kept[l->locked->keys.at[bit]];
-        routing += cut && sites.site_of_bit[bit] != KL_NONE;
-        tables += cut && sites.site_of_bit[bit] == KL_NONE;
-    }
-    *found = KL_MIN(routing, tables) >= 2 * l->exits.nets.count;
+    *found = sites.bits.count > 0 && sites.bits.count < sites.key_count;
+    if (!*found)
+        return KL_OK;
+    kl_random random = kl_random_seeded(seed);
+    KL_TRY(kl_probe_build(l->locked, l->probe, err));
+    KL_TRY(kl_exits_find(l->locked, l->probe, &random, l->pool, &l->exits, err));
+    *found = finds_block(l, &sites);
     return KL_OK;
 }
 
@@ -252,13 +264,9 @@ static kl_status run(const kl_problem *problem, const kl_budget *budget, kl_atta
         return kl_attack_conclude(result, KL_NOT_APPLICABLE, "the netlist has loops");
     KL_SCRATCH(scratch);
     KL_PROBE(probe);
-    kl_random random = kl_random_seeded(problem->seed);
     learner l = {.locked = problem->locked, .pool = &scratch, .probe = &probe};
-    KL_TRY(kl_probe_build(l.locked, &probe, err));
-    KL_TRY(kl_exits_find(l.locked, &probe, &random, &scratch, &l.exits, err));
-    bool found = false;
-    if (l.exits.nets.count)
-        KL_TRY(finds_block(&l, &found, err));
+    bool found;
+    KL_TRY(find_block(&l, problem->seed, &found, err));
     if (!found)
         return kl_attack_conclude(result, KL_NOT_APPLICABLE, "found no programmable block to cut");
 
@@ -270,7 +278,7 @@ static kl_status run(const kl_problem *problem, const kl_budget *budget, kl_atta
     KL_TRY(build_patched(&l, &patched, err));
     KL_TRY(kl_netlist_apply_key(&patched, result->key, &result->circuit, err));
     return kl_attack_conclude(result, result->outcome,
-                              "cut %zu nets, and learned a decision tree for each",
+                              "learned a decision tree for each net that it cut, %zu in all",
                               l.exits.nets.count);
 }
 

@@ -5,6 +5,7 @@
 #include "cli/page.h"
 #include "cli/results.h"
 #include "report/dump.h"
+#include "report/progress.h"
 
 static const kl_option options[] = {
     {"output", KL_OPT_OUTPUT, "LOCKED", "the netlist to write", .letter = 'o', .required = true},
@@ -38,12 +39,8 @@ static void show_progress(void *context, const kl_protection *audited, bool last
                           const kl_judgement *best)
 {
     const cli_args *args = context;
-    const char *step = last ? "last audit of" : "trying", *scheme = audited->recipe->scheme;
-    if (best)
-        cli_progress(args, "%.0f s: %s %s; best key's Hamming distance %.3g%%",
-                     kl_now() - args->start, step, scheme, 100 * best->hamming_distance);
-    else
-        cli_progress(args, "%.0f s: %s %s", kl_now() - args->start, step, scheme);
+    cli_progress(args, "%.0f s: %s", kl_now() - args->start,
+                 kl_harden_line(audited, last, best).text);
 }
 
 static void print_tried(const kl_hardening *h)
@@ -64,7 +61,7 @@ static void print_tried(const kl_hardening *h)
 static void print_text(const kl_hardening *h, const files *f)
 {
     print_tried(h);
-    puts("\nThe audit that gave the first its verdict. The others' audits were shorter.");
+    puts("\nEach row is one draw, and the first had the longest audit. Its verdict rests on this:");
     cli_print_trials(&h->audit);
     printf("\nverdict: %s\n%s.\n\n", kl_verdict_name(h->tried.at[0].verdict), h->summary);
     cli_print_locked(h->tried.at[0].recipe->scheme, &h->locked, &f->delivery);
