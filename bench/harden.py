@@ -29,6 +29,8 @@ RETRAINING = {
 
 
 def figures(result: Any) -> str:
+    if result["error_rate"] is None:
+        return "no result"
     if result["equivalent"]:
         return "proved equivalent"
     return f"error rate {result['error_rate']:.1%}, distance {result['hamming_distance']:.3%}"
@@ -63,7 +65,8 @@ class Experiment:
         done = keylens("audit", locked, "--oracle", ORIGINALS[name], *choices)
         found = done.json
         judged = [a for a in found["attacks"] if a["error_rate"] is not None]
-        key = min((a for a in judged if not a["keyless"]), key=lambda a: a["hamming_distance"])
+        keys = [a for a in judged if not a["keyless"]]
+        key = min(keys, key=lambda a: (not a["equivalent"], a["hamming_distance"]))
         print(
             f"{label}: {found['verdict']} after {done.seconds:.1f} s"
             f" ({done.cpu_seconds:.1f} s of CPU time); best circuit {figures(found)};"
@@ -257,7 +260,7 @@ def main() -> None:
     parser.add_argument("--time", type=float, default=600, help="of each audit or attack")
     parser.add_argument("--harden-time", type=float, default=180)
     parser.add_argument("--schemes", nargs="+", default=["xor", "lut", "camo-unified", "redact"])
-    parser.add_argument("--bits", nargs="+", type=int, default=[32, 64, 80, 96, 112, 128, 176, 430])
+    parser.add_argument("--bits", nargs="+", type=int, default=[32, 48, 64, 80, 96, 128, 430])
     parser.add_argument("--steps", type=int, default=600, help="of each retraining")
     parser.add_argument("--threads", type=int, default=2)
     arguments = parser.parse_args()

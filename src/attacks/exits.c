@@ -8,7 +8,7 @@
 enum { TOSSES = 32, TOLERANCE = 56 };
 
 /* A key gate or a lone table is a coin too, but `refine` does better on those. */
-enum { BLOCK_BITS = 32, LONGEST_WALK = 2000 };
+enum { BLOCK_BITS = 16, LONGEST_WALK = 2000 };
 
 static void mark_coins(const kl_netlist *locked, kl_probe *probe, kl_random *random, bool *coins)
 {
