@@ -75,6 +75,15 @@ static void unroll(kl_aig *aig, const kl_netlist *netlist, const kl_stretch *str
     }
 }
 
+static void unroll_all(kl_aig *aig, const kl_netlist *netlist, const kl_schedule *schedule,
+                       const kl_budget *budget, kl_lit *lits)
+{
+    for (size_t i = 0; i < netlist->feedback.count; i++)
+        lits[netlist->feedback.at[i]] = kl_source_lit(netlist->inputs.count + i);
+    for (size_t i = 0; i < schedule->stretches.count; i++)
+        unroll(aig, netlist, &schedule->stretches.at[i], budget, lits);
+}
+
 static kl_status build(const kl_netlist *netlist, const uint8_t *key, const kl_budget *budget,
                        kl_logic *logic, kl_error *err)
 {
@@ -92,12 +101,12 @@ static kl_status build(const kl_netlist *netlist, const uint8_t *key, const kl_b
 
     for (size_t i = 0; i < logic->inputs; i++)
         lits[netlist->inputs.at[i]] = kl_source_lit(i);
-    for (size_t i = 0; i < logic->states; i++)
-        lits[netlist->feedback.at[i]] = kl_source_lit(logic->inputs + i);
     for (size_t i = 0; i < netlist->keys.count; i++)
         lits[netlist->keys.at[i]] = key ? key[i] : kl_lit_of(kl_logic_key_node(logic, i));
-    for (size_t i = 0; i < schedule.stretches.count; i++)
-        unroll(&aig, netlist, &schedule.stretches.at[i], budget, lits);
+    unroll_all(&aig, netlist, &schedule, budget, lits);
+    /* Copying what was unrolled would take several times as long again, so one pass replaces it. */
+    if (logic->states && budget && kl_budget_spent(budget))
+        unroll_all(&aig, netlist, &schedule, budget, lits);
     for (size_t i = 0; i < netlist->outputs.count; i++)
         outputs[i] = lits[netlist->outputs.at[i]];
     return kl_logic_extract(&aig, outputs, netlist->outputs.count, logic, err);
