@@ -75,6 +75,11 @@ static void write_summary(kl_markup *m, const kl_findings *f)
             kl_page_count(m, (double)(f->leaks->bands[0].sites + f->leaks->bands[1].sites)));
     else if (sites->sites.count && !f->leaks->worst_count)
         kl_put(m, " No attack guessed one from the netlist alone in this run.");
+    for (size_t i = 0; i < f->leaks->guesser_count; i++)
+        if (f->leaks->guessers[i].result->outcome == KL_TIMEOUT) {
+            kl_put(m, " Not every attack below ran to its end, so more may leak than is shown.");
+            break;
+        }
     const kl_trial *best = f->audit->best_key;
     if (best && !best->circuit_is_best && best->result.outcome == KL_PROVED)
         kl_put(m, " <b>%s</b> found a right choice for the whole key.", best->attack->name);
