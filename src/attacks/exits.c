@@ -7,8 +7,7 @@
 /* Inputs to try, and how far from half the lanes a coin may land: five standard deviations. */
 enum { TOSSES = 32, TOLERANCE = 56 };
 
-/* A key gate or a lone table is a coin too, but `refine` does better on those. */
-enum { BLOCK_BITS = 16, LONGEST_WALK = 2000 };
+enum { LONGEST_WALK = 2000 };
 
 static void mark_coins(const kl_netlist *locked, kl_probe *probe, kl_random *random, bool *coins)
 {
@@ -63,7 +62,7 @@ static bool ends_block(kl_exits *exits, const kl_netlist *locked, const bool *pa
 {
     size_t end = 0, bits = 0;
     exits->seen[exits->stack[end++] = start] = ++exits->walks;
-    for (size_t next = 0; next < end && next < LONGEST_WALK && bits < BLOCK_BITS; next++) {
+    for (size_t next = 0; next < end && next < LONGEST_WALK && bits < exits->least_bits; next++) {
         const kl_net net = exits->stack[next];
         bits += locked->gates.at[net].kind == KL_KEY;
         for (uint32_t pin = 0; pin < locked->gates.at[net].width; pin++) {
@@ -72,14 +71,15 @@ static bool ends_block(kl_exits *exits, const kl_netlist *locked, const bool *pa
                 exits->seen[exits->stack[end++] = source] = exits->walks;
         }
     }
-    return bits >= BLOCK_BITS;
+    return bits >= exits->least_bits;
 }
 
-kl_status kl_exits_find(const kl_netlist *locked, kl_probe *probe, kl_random *random, kl_pool *pool,
-                        kl_exits *exits, kl_error *err)
+kl_status kl_exits_find(const kl_netlist *locked, kl_probe *probe, size_t least_bits,
+                        kl_random *random, kl_pool *pool, kl_exits *exits, kl_error *err)
 {
     const size_t nets = locked->gates.count;
-    *exits = (kl_exits){.kept = KL_NEW(pool, bool, nets),
+    *exits = (kl_exits){.least_bits = least_bits,
+                        .kept = KL_NEW(pool, bool, nets),
                         .keyed = kl_netlist_key_reach(locked, pool),
                         .seen = KL_NEW(pool, uint32_t, nets),
                         .stack = KL_NEW(pool, kl_net, nets)};

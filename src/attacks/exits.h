@@ -9,13 +9,15 @@ typedef struct {
     kl_ids nets;       /* the last such nets before the outputs, in the netlist's order */
     bool *kept;        /* by net: an exit, or logic that is still needed once they are cut */
     const bool *keyed; /* by net: a key input reaches it */
+    size_t least_bits;
     uint32_t *seen, walks;
     kl_net *stack;
 } kl_exits;
 
-/* `probe` is of `locked`, which has no loops. */
-kl_status kl_exits_find(const kl_netlist *locked, kl_probe *probe, kl_random *random, kl_pool *pool,
-                        kl_exits *exits, kl_error *err);
+/* `probe` is of `locked`, which has no loops. An exit has `least_bits` key bits or more behind it:
+ * a key gate or a lone table is a coin too, but `refine` does better on those. */
+kl_status kl_exits_find(const kl_netlist *locked, kl_probe *probe, size_t least_bits,
+                        kl_random *random, kl_pool *pool, kl_exits *exits, kl_error *err);
 
 /* The nets of the design that enter the logic behind an exit, the nearest first and at most
  * `limit`. Returns how many. */

@@ -16,6 +16,9 @@
 
 enum { BATCHES = 32, ROUNDS = 8 };
 
+/* In key bits. The larger is tried first, as it leaves more tables whole for `refine`. */
+enum { LARGE_BLOCK = 32, SMALL_BLOCK = 16 };
+
 typedef struct {
     kl_net entries[KL_RULE_SUM];
     size_t entry_count;
@@ -252,8 +255,11 @@ static kl_status find_block(learner *l, uint64_t seed, bool *found, kl_error *er
         return KL_OK;
     kl_random random = kl_random_seeded(seed);
     KL_TRY(kl_probe_build(l->locked, l->probe, err));
-    KL_TRY(kl_exits_find(l->locked, l->probe, &random, l->pool, &l->exits, err));
-    *found = finds_block(l, &sites);
+    *found = false;
+    for (size_t bits = LARGE_BLOCK; bits >= SMALL_BLOCK && !*found; bits /= 2) {
+        KL_TRY(kl_exits_find(l->locked, l->probe, bits, &random, l->pool, &l->exits, err));
+        *found = finds_block(l, &sites);
+    }
     return KL_OK;
 }
 
