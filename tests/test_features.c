@@ -69,14 +69,14 @@ static row measure_locked(specimen shape, const char *scheme, size_t bits)
     return measure(&locked.netlist);
 }
 
-TEST(a_point_function_corrupts_nothing_and_a_search_opens_a_sparse_lock)
+TEST(a_point_function_corrupts_nothing_and_dense_key_gates_mask_each_other)
 {
     const row point = measure_locked(SPECIMEN_ADDER, "sarlock", 24);
     assert_true(point.of[KL_F_ERROR_RATE] == 0 && point.of[KL_F_SILENT_BITS] > 0.9F);
     const row sparse = measure_locked(SPECIMEN_ADDER, "xor", 8);
-    assert_true(sparse.of[KL_F_ERROR_RATE] > 0.9F && sparse.of[KL_F_SEARCH_DISTANCE] < 0.01F);
+    assert_true(sparse.of[KL_F_ERROR_RATE] > 0.9F && sparse.of[KL_F_MASKING] < 0.1F);
     const row dense = measure_locked(SPECIMEN_MULTIPLIER, "xor", 200);
-    assert_true(dense.of[KL_F_SEARCH_DISTANCE] > 0.1F);
+    assert_true(dense.of[KL_F_MASKING] > 0.2F && dense.of[KL_F_SERIES] > 4);
     assert_true(measure_locked(SPECIMEN_MULTIPLIER, "rnd-cycle", 16).of[KL_F_LOOPS] > 0);
 }
 
@@ -122,7 +122,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_small_lock_measures_as_by_hand),
-        cmocka_unit_test(a_point_function_corrupts_nothing_and_a_search_opens_a_sparse_lock),
+        cmocka_unit_test(a_point_function_corrupts_nothing_and_dense_key_gates_mask_each_other),
         cmocka_unit_test(names_and_order_do_not_matter),
         cmocka_unit_test(any_netlist_gives_values_in_range),
     };

@@ -84,7 +84,8 @@ TEST(a_trained_model_labels_new_locks_and_names_its_budget)
     assert_string_equal(text_at(fell, "label"), "unsafe");
     assert_true(json_number_value(json_object_get(fell, "confidence")) > 0.8);
     assert_true(json_array_size(json_object_get(fell, "reasons")) > 0);
-    assert_contains(text_at(held, "budget"), "random 7 s");
+    assert_contains(text_at(held, "record"), "called safe, 0 proved unsafe");
+    assert_contains(text_at(held, "budget"), "7 s on 1 thread");
     assert_contains(text_at(held, "note"), "`keylens audit` measures");
 }
 
@@ -118,10 +119,12 @@ static void add_stump(kl_madeline *model, const char *attack, float bits, kl_lab
     nodes.at[KL_TREE_FEATURE] = KL_F_KEY_BITS;
     nodes.at[KL_TREE_THRESHOLD] = bits;
     nodes.at[KL_TREE_CHILD] = 1;
+    nodes.at[KL_TREE_SHARES + KL_LABEL_SAFE] = 1;
+    kl_row(nodes, 1)[KL_TREE_EXAMPLES] = kl_row(nodes, 2)[KL_TREE_EXAMPLES] = 10;
     kl_row(nodes, 1)[KL_TREE_SHARES + low] = 1;
     kl_row(nodes, 2)[KL_TREE_SHARES + high] = 0.6F;
     kl_row(nodes, 2)[KL_TREE_SHARES + low] = 0.4F;
-    KL_PUSH(&model->pool, model->tasks, (kl_madeline_task){attack, {nodes, 1}, false});
+    KL_PUSH(&model->pool, model->tasks, (kl_madeline_task){attack, {nodes, 1}, false, {1, 1, 1}});
 }
 
 static void write_model(const kl_madeline *model)
@@ -133,26 +136,32 @@ static void write_model(const kl_madeline *model)
 TEST(the_worst_label_wins_and_its_path_is_the_reason)
 {
     KL_MADELINE(model);
+
     add_stump(&model, KL_ALL_ATTACKS, 10, KL_LABEL_UNSAFE, KL_LABEL_SAFE);
     add_stump(&model, "sat", 30.5F, KL_LABEL_SEMI_SAFE, KL_LABEL_SAFE);
     write_model(&model);
     const char *text = assert_runs("keylens predict xor.bench --model stumps.safetensors");
-    assert_contains(
-        text,
-        "label: semi-safe (estimated; confidence 100%)\nreasons:\n  key bits: 22 (at most 30.5)\n");
-    assert_contains(text, "all attacks  safe        60%");
+    assert_contains(text, "label: semi-safe (estimated; confidence 91%)");
+    assert_contains(text, "reasons:\n  key bits: 22, within the threshold of 30.5\n");
+    assert_contains(text, "all attacks  safe        64%");
     assert_contains(text, "larger than the model's cases");
 
     model.tasks.at[1].partial = true;
     write_model(&model);
     text = assert_runs("keylens predict xor.bench --model stumps.safetensors");
     assert_contains(text, "label: safe");
-    assert_contains(text, "sat          safe        60%");
+    assert_contains(text, "sat          safe        64%");
 
     model.safe_share = 0.7F;
     write_model(&model);
     assert_contains(assert_runs("keylens predict xor.bench --model stumps.safetensors"),
-                    "label: unsafe");
+                    "label: semi-safe");
+
+    /* Undoing a weight of 9 on "safe" leaves 6 such cases beside 36 unsafe ones. */
+    model.tasks.at[0].priors[KL_LABEL_SAFE] = 1.0F / 9;
+    write_model(&model);
+    assert_contains(assert_runs("keylens predict xor.bench --model stumps.safetensors"),
+                    "78% unsafe, 0% semi-safe, 22% safe");
 
     model.tasks.at[1].forest.nodes.at[KL_TREE_FEATURE] = KL_FEATURE_COUNT;
     write_model(&model);

@@ -2,8 +2,10 @@
 
 #include <math.h>
 #include <stdio.h>
+#include <string.h>
 
 #include "audit/target.h"
+#include "train/protocol.h"
 
 enum { FOREST_REASONS = 5, NUMBER_SIZE = 32 };
 
@@ -96,13 +98,37 @@ static void explain(const kl_forest *forest, kl_prediction *p)
         const kl_feature *feature = &kl_features[c->feature];
         char value[NUMBER_SIZE], threshold[NUMBER_SIZE];
         KL_PUSH(&p->pool, p->reasons,
-                kl_pool_printf(&p->pool, "%s: %s (%s %s)", feature->meaning,
+                kl_pool_printf(&p->pool, "%s: %s, %s the threshold of %s", feature->meaning,
                                number_text(feature, p->features[c->feature], value),
-                               c->above ? "over" : "at most",
+                               c->above ? "over" : "within",
                                number_text(feature, c->threshold, threshold)));
     }
     if (!all.count)
         KL_PUSH(&p->pool, p->reasons, "no feature sets this netlist apart from the training cases");
+}
+
+/* How this label fared on families that the model had not seen, where its training measured that.
+ */
+static const char *track_record(const json_t *exams, kl_label label, kl_pool *pool)
+{
+    for (size_t i = 0; i < json_array_size(exams); i++) {
+        const char *protocol;
+        json_t *rows;
+        if (json_unpack(json_array_get(exams, i), "{ss so}", "protocol", &protocol, "confusion",
+                        &rows) != 0 ||
+            strcmp(protocol, kl_protocol_name(KL_PROTOCOL_FAMILY)) != 0)
+            continue;
+        double counts[KL_LABEL_COUNT];
+        for (size_t truth = 0; truth < KL_LABEL_COUNT; truth++)
+            counts[truth] = json_number_value(json_array_get(json_array_get(rows, truth), label));
+        if (counts[0] + counts[1] + counts[2] > 0)
+            return kl_pool_printf(
+                pool,
+                "Of the unseen designs that the model called %s, %.0f proved unsafe, %.0f "
+                "semi-safe and %.0f safe.",
+                kl_label_names[label], counts[0], counts[1], counts[2]);
+    }
+    return NULL;
 }
 
 static void describe_model(const json_t *recipe, kl_prediction *p)
@@ -112,6 +138,7 @@ static void describe_model(const json_t *recipe, kl_prediction *p)
     const double nodes = json_number_value(json_object_get(recipe, "most_nodes"));
     const double key_bits = json_number_value(json_object_get(recipe, "most_key_bits"));
     p->budget = kl_pool_printf(&p->pool, "%s", budget ? budget : "unknown attacks");
+    p->record = track_record(json_object_get(recipe, "exams"), p->label, &p->pool);
     p->note = kl_pool_printf(
         &p->pool,
         "This is an estimate, and no attack was run: `keylens audit` measures. The model learned "
@@ -138,11 +165,11 @@ kl_status kl_predict(const kl_netlist *locked, const kl_predict_options *options
         const kl_vote vote = kl_madeline_vote(&model, task, prediction->features);
         KL_PUSH(pool, prediction->attacks,
                 (kl_attack_estimate){kl_pool_printf(pool, "%s", model.tasks.at[task].attack),
-                                     vote.label, fmin(1, vote.shares[vote.label])});
+                                     vote.label, fmin(1, vote.chances[vote.label])});
     }
     const kl_vote worst = kl_madeline_decide(&model, prediction->features);
     for (size_t label = 0; label < KL_LABEL_COUNT; label++)
-        prediction->shares[label] = fmin(1, worst.shares[label]);
+        prediction->shares[label] = fmin(1, worst.chances[label]);
     prediction->label = worst.label;
     prediction->confidence = prediction->shares[worst.label];
     explain(&model.tasks.at[worst.task].forest, prediction);

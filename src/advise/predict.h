@@ -16,18 +16,19 @@ kl_predict_options kl_predict_options_read(const kl_values *values);
 typedef struct {
     const char *attack;
     kl_label label;
-    double confidence; /* the label's share of the trees' votes */
+    double confidence; /* how common the label was among training cases like this one */
 } kl_attack_estimate;
 
 typedef struct {
     kl_pool pool;
     kl_label label; /* the worst of `attacks` */
     double confidence;
-    double shares[KL_LABEL_COUNT];
+    double shares[KL_LABEL_COUNT];         /* the same for each label */
     KL_VECTOR(const char *) reasons;       /* the tests that led to the label, in plain words */
     KL_VECTOR(kl_attack_estimate) attacks; /* KL_ALL_ATTACKS, then each single one */
     const char *budget;  /* the attacks that labelled the model's cases, with their time limits */
     const char *note;    /* what the label means, and that it is an estimate */
+    const char *record;  /* NULL, or how the label fared on families left out of the training */
     const char *warning; /* NULL, or why the model may not know this netlist */
     float features[KL_FEATURE_COUNT];
 } kl_prediction;

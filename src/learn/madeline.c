@@ -1,5 +1,6 @@
 #include "learn/madeline.h"
 
+#include <float.h>
 #include <string.h>
 
 #include "learn/weights.h"
@@ -36,10 +37,11 @@ kl_status kl_madeline_write(const char *path, const kl_madeline *model, json_t *
         const kl_madeline_task *task = &model->tasks.at[i];
         const kl_matrix nodes = task->forest.nodes;
         memcpy(params.tensors.at[i]->values.at, nodes.at, nodes.rows * nodes.cols * sizeof(float));
-        failed |= json_array_append_new(tasks, json_pack("{ss sb sI sI}", "attack", task->attack,
-                                                         "partial", task->partial, "trees",
-                                                         (json_int_t)task->forest.trees, "nodes",
-                                                         (json_int_t)nodes.rows));
+        failed |= json_array_append_new(
+            tasks,
+            json_pack("{ss s[fff] sb sI sI}", "attack", task->attack, "priors", task->priors[0],
+                      task->priors[1], task->priors[2], "partial", task->partial, "trees",
+                      (json_int_t)task->forest.trees, "nodes", (json_int_t)nodes.rows));
     }
     for (size_t i = 0; i < KL_FEATURE_COUNT; i++)
         failed |= json_array_append_new(features, json_string(kl_features[i].name));
@@ -60,17 +62,26 @@ static kl_status read_shape(const kl_weights *weights, kl_madeline *model, kl_er
     size_t room = weights->data_size / (NODE_COLUMNS * sizeof(float));
     for (size_t i = 0; sound && i < json_array_size(tasks); i++) {
         const char *attack;
+        double priors[KL_LABEL_COUNT];
         int partial;
         json_int_t trees, nodes;
-        sound = json_unpack(json_array_get(tasks, i), "{ss sb sI sI}", "attack", &attack, "partial",
-                            &partial, "trees", &trees, "nodes", &nodes) == 0 &&
+        sound = json_unpack(json_array_get(tasks, i), "{ss s[FFF] sb sI sI}", "attack", &attack,
+                            "priors", &priors[0], &priors[1], &priors[2], "partial", &partial,
+                            "trees", &trees, "nodes", &nodes) == 0 &&
                 (size_t)nodes <= room;
+        for (size_t c = 0; sound && c < KL_LABEL_COUNT; c++)
+            sound = priors[c] >= 0 && priors[c] <= 1;
         if (!sound)
             break;
         room -= (size_t)nodes;
         const kl_forest forest = {{NULL, (size_t)nodes, NODE_COLUMNS, NODE_COLUMNS}, (size_t)trees};
-        KL_PUSH(&model->pool, model->tasks, (kl_madeline_task){attack, forest, partial && i});
+        KL_PUSH(&model->pool, model->tasks,
+                (kl_madeline_task){attack,
+                                   forest,
+                                   partial && i,
+                                   {(float)priors[0], (float)priors[1], (float)priors[2]}});
     }
+
     model->safe_share = (float)safe_share;
     if (!sound)
         return kl_fail_at(err, weights->path, 0, "the weight file's recipe is damaged");
@@ -127,14 +138,36 @@ kl_status kl_madeline_read(const char *path, kl_madeline *model, kl_error *err)
     return KL_OK;
 }
 
+static float frequency(const kl_madeline_task *task, const float *node, size_t label)
+{
+    float total = FLT_MIN;
+    for (size_t c = 0; c < KL_LABEL_COUNT; c++)
+        total += node[KL_TREE_SHARES + c] * task->priors[c];
+    return node[KL_TREE_SHARES + label] * task->priors[label] / total;
+}
+
+/* A leaf counts one more case, spread as at the root, so that a few cases never make it sure. */
+static void add_chances(const kl_madeline_task *task, const float *root, const float *leaf,
+                        float *chances)
+{
+    const float cases = leaf[KL_TREE_EXAMPLES];
+    for (size_t c = 0; c < KL_LABEL_COUNT; c++)
+        chances[c] += (cases * frequency(task, leaf, c) + frequency(task, root, c)) / (cases + 1) /
+                      (float)task->forest.trees;
+}
+
 static kl_vote own_vote(const kl_madeline *model, size_t task, const float *features)
 {
-    kl_vote vote = {.task = task};
-    vote.label = (kl_label)kl_forest_predict(&model->tasks.at[task].forest, features, vote.shares);
-    if (vote.label == KL_LABEL_SAFE && vote.shares[KL_LABEL_SAFE] < model->safe_share)
-        vote.label = vote.shares[KL_LABEL_SEMI_SAFE] > vote.shares[KL_LABEL_UNSAFE]
-                         ? KL_LABEL_SEMI_SAFE
-                         : KL_LABEL_UNSAFE;
+    const kl_forest *forest = &model->tasks.at[task].forest;
+    float shares[KL_LABEL_COUNT];
+    kl_vote vote = {task, (kl_label)kl_forest_predict(forest, features, shares), {0}};
+    if (vote.label == KL_LABEL_SAFE && shares[KL_LABEL_SAFE] < model->safe_share)
+        vote.label = KL_LABEL_SEMI_SAFE;
+    for (size_t tree = 0; tree < forest->trees; tree++) {
+        const float *path[KL_TREE_MAX_DEPTH + 1];
+        const size_t length = kl_forest_path(forest, tree, features, path);
+        add_chances(&model->tasks.at[task], path[0], path[length - 1], vote.chances);
+    }
     return vote;
 }
 

@@ -19,13 +19,14 @@ typedef struct {
     const char *attack;
     kl_forest forest; /* its features are numbered as in kl_feature_id */
     bool partial;     /* the attack ran on a part of the cases, so it yields to the first task */
+    float priors[KL_LABEL_COUNT]; /* multiplying a node's shares by these undoes their weighting */
 } kl_madeline_task;
 
 /* Starts as {0}. */
 typedef struct {
     kl_pool pool;
     KL_VECTOR(kl_madeline_task) tasks;
-    float safe_share; /* "safe" needs this share of the votes, besides the most */
+    float safe_share; /* a win for "safe" with less of the votes counts as "semi-safe" */
     json_t *recipe;   /* of a model that was read */
 } kl_madeline;
 
@@ -43,7 +44,7 @@ kl_status kl_madeline_write(const char *path, const kl_madeline *model, json_t *
 typedef struct {
     size_t task;
     kl_label label;
-    float shares[KL_LABEL_COUNT];
+    float chances[KL_LABEL_COUNT]; /* how common each label was among training cases like this */
 } kl_vote;
 
 /* No attack can do better than all of them, so where a partial task votes worse than the first,

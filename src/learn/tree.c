@@ -1,7 +1,11 @@
 /* Walking trees, and choosing their limits. */
 #include "learn/tree.h"
 
+#include <math.h>
 #include <string.h>
+
+/* Bounds the loss on a case whose class its leaves never saw. */
+#define LEAST_SHARE 0.001
 
 size_t kl_forest_path(const kl_forest *forest, size_t tree, const float *features,
                       const float *path[KL_TREE_MAX_DEPTH + 1])
@@ -75,7 +79,7 @@ static kl_tree_options trial_options(kl_tree_options limits, size_t trial)
     return limits;
 }
 
-/* Adds to each trial's score the `worth` of the labels that it gets right in one fold. */
+/* Adds to each trial's score how it does on one fold, with each label at its `worth`. */
 static kl_status score_fold(const kl_examples *examples, const uint32_t *fold_of, size_t fold,
                             const kl_tree_options *limits, const double *worth, double *scores,
                             kl_error *err)
@@ -100,9 +104,12 @@ static kl_status score_fold(const kl_examples *examples, const uint32_t *fold_of
         for (size_t trial = 0; fold_of[row] == fold && trial < TRIALS; trial++) {
             const kl_tree_options tried = trial_options(*limits, trial);
             float shares[KL_TREE_MAX_CLASSES];
-            if (predict_within(&forest, kl_row(examples->features, row), tried.max_depth,
-                               tried.min_split, shares) == examples->labels[row])
-                scores[trial] += worth[examples->labels[row]];
+            const size_t truth = examples->labels[row];
+            const size_t answer = predict_within(&forest, kl_row(examples->features, row),
+                                                 tried.max_depth, tried.min_split, shares);
+            scores[trial] +=
+                worth[truth] *
+                (limits->tune_shares ? log1p(shares[truth] / LEAST_SHARE) : answer == truth);
         }
     }
     return KL_OK;

@@ -22,6 +22,7 @@ typedef struct {
     size_t max_depth; /* up to KL_TREE_MAX_DEPTH */
     size_t min_split; /* a node with fewer examples stays a leaf */
     bool balanced;    /* each class weighs the same in all, however rare it is */
+    bool tune_shares; /* tuning goes by the log loss of the shares, not by the right answers */
     uint64_t seed;
 } kl_tree_options;
 

@@ -20,9 +20,9 @@ json_t *kl_json_prediction(const kl_prediction *prediction)
     for (size_t i = 0; i < KL_FEATURE_COUNT; i++)
         features = kl_json_add_fields(
             features, json_pack("{sf}", kl_features[i].name, (double)prediction->features[i]));
-    return json_pack("{ss sf so sb ss ss ss? so so so}", "label", kl_label_names[prediction->label],
-                     "confidence", prediction->confidence, "reasons", reasons, "measured", false,
-                     "budget", prediction->budget, "note", prediction->note, "warning",
-                     prediction->warning, "shares", shares, "attacks", attacks, "features",
-                     features);
+    return json_pack("{ss sf so sb ss ss ss? ss? so so so}", "label",
+                     kl_label_names[prediction->label], "confidence", prediction->confidence,
+                     "reasons", reasons, "measured", false, "budget", prediction->budget, "note",
+                     prediction->note, "record", prediction->record, "warning", prediction->warning,
+                     "shares", shares, "attacks", attacks, "features", features);
 }

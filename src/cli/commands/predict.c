@@ -4,8 +4,11 @@
 
 static void print_prediction(const kl_prediction *p)
 {
-    printf("label: %s (estimated; confidence %.0f%%)\nreasons:\n", kl_label_names[p->label],
+    printf("label: %s (estimated; confidence %.0f%%)\n", kl_label_names[p->label],
            100 * p->confidence);
+    printf("training cases like this one: %.0f%% unsafe, %.0f%% semi-safe, %.0f%% safe\nreasons:\n",
+           100 * p->shares[KL_LABEL_UNSAFE], 100 * p->shares[KL_LABEL_SEMI_SAFE],
+           100 * p->shares[KL_LABEL_SAFE]);
     for (size_t i = 0; i < p->reasons.count; i++)
         printf("  %s\n", p->reasons.at[i]);
     if (p->attacks.count > 1) {
@@ -16,6 +19,8 @@ static void print_prediction(const kl_prediction *p)
                    100 * one->confidence);
     }
     printf("\n%s\n", p->note);
+    if (p->record)
+        printf("%s\n", p->record);
     if (p->warning)
         printf("%s\n", p->warning);
 }

@@ -5,6 +5,7 @@
 #include "cli/netlist_options.h"
 #include "cli/print.h"
 #include "learn/tree.h"
+#include "report/progress.h"
 #include "report/train.h"
 #include "train/job.h"
 
@@ -108,18 +109,12 @@ static void print_exams(const kl_exams *exams)
 static void show_progress(void *context, const kl_train_report *report)
 {
     const cli_args *args = context;
-    if (!report->steps) {
-        cli_progress(args, "%" PRIu64 " cases measured, %.0f s", report->step, report->seconds);
-        return;
-    }
-    char line[80];
-    snprintf(line, sizeof line, "step %" PRIu64 " of %" PRIu64 ", %.0f s, training loss %.4f",
-             report->step, report->steps, report->seconds, report->loss);
+    const kl_line line = kl_train_line(report);
     if (report->score_count == 0) {
-        cli_progress(args, "%s", line);
+        cli_progress(args, "%.0f s: %s", report->seconds, line.text);
     } else if (!cli_flag(args, "quiet")) {
         cli_progress_end();
-        fprintf(stderr, "%s\n", line);
+        fprintf(stderr, "%.0f s: %s\n", report->seconds, line.text);
         print_scores(stderr, report);
     }
 }

@@ -61,6 +61,8 @@ KL_FEATURE(SERIES_LOAD, "series_load", COUNT,
            "key gates in series before an output, weighted by its error rate")
 KL_FEATURE(PEEL_LOAD, "peel_load", COUNT,
            "key bits to find at once for an output, weighted by its error rate")
+KL_FEATURE(WIDE_LOAD, "wide_load", COUNT,
+           "key bits behind an output of over 20 inputs, weighted by its error rate")
 KL_FEATURE(NEAR_DISTANCE, "near_distance", SHARE,
            "locked output bits that are wrong with 1 key bit in 16 wrong")
 KL_FEATURE(NEAR_ERROR_RATE, "near_error_rate", SHARE,
@@ -73,19 +75,3 @@ KL_FEATURE(ACTIVE_BITS, "active_bits", COUNT, "key bits that matter to a single 
 KL_FEATURE(SILENT_BITS, "silent_bits", SHARE, "key bits that no random pattern shows")
 KL_FEATURE(MASKING, "masking", SHARE, "a key bit's effects that other key bits can mask")
 KL_FEATURE(KEYED_SKEW, "keyed_skew", SHARE, "key-dependent signals that hardly ever switch")
-
-KL_FEATURE(SEARCH_DISTANCE, "search_distance", SHARE,
-           "locked output bits still wrong after a short key search")
-KL_FEATURE(SEARCH_ERROR_RATE, "search_error_rate", SHARE,
-           "patterns still wrong after a short key search")
-KL_FEATURE(SEARCH_LEFT, "search_left", SHARE,
-           "a random key's errors that outlast a short key search")
-KL_FEATURE(SEARCH_LOAD, "search_load", COUNT,
-           "key bits behind an output, weighted by its errors after a short search")
-KL_FEATURE(MEND_DISTANCE, "mend_distance", SHARE,
-           "locked output bits still wrong after mending a good guess")
-KL_FEATURE(MEND_ERROR_RATE, "mend_error_rate", SHARE,
-           "patterns still wrong after mending a good guess")
-KL_FEATURE(MEND_LEFT, "mend_left", SHARE, "a good guess's errors that outlast a short key search")
-KL_FEATURE(MEND_LOAD, "mend_load", COUNT,
-           "key bits behind an output, weighted by its errors after mending a guess")

@@ -115,7 +115,7 @@ kl_status kl_rig_build(const kl_netlist *netlist, kl_rig *rig, kl_error *err)
     bool *needed = KL_NEW(&scratch, bool, nodes);
     rig->is_keyed = KL_NEW(&rig->pool, bool, nodes);
     rig->values = KL_NEW(&rig->pool, kl_block, nodes);
-    rig->traces = KL_NEW(&rig->pool, kl_block, 2 * nodes);
+    rig->traces = KL_NEW(&rig->pool, kl_block, nodes);
     if (scratch.failed || rig->pool.failed || logic->aig.pool.failed)
         return kl_no_memory(err);
     rig->keys = rig->values + kl_logic_key_node(logic, 0);
@@ -146,43 +146,33 @@ void kl_rig_simulate(kl_rig *rig, const kl_ids *nodes)
     }
 }
 
-KL_INLINE void pass_back(kl_block *traces, kl_lit pin, const kl_block *own, kl_block open)
-{
-    traces[2 * (size_t)kl_node_of(pin)] |= own[0] & open;
-    traces[2 * (size_t)kl_node_of(pin) + 1] |= own[1] & open;
-}
-
 KL_SIMD static void trace(const kl_node *nodes, const kl_ids *which, const kl_block *values,
                           kl_block *traces)
 {
     for (size_t i = which->count; i-- > 0;) {
         const kl_node *node = &nodes[which->at[i]];
-        const kl_block own[2] = {traces[2 * (size_t)which->at[i]],
-                                 traces[2 * (size_t)which->at[i] + 1]};
+        const kl_block own = traces[which->at[i]];
         const kl_block a = kl_lit_value(values, node->in[0]), b = kl_lit_value(values, node->in[1]);
         if (node->kind == KL_NODE_MUX) {
-            pass_back(traces, node->in[0], own, b ^ kl_lit_value(values, node->in[2]));
-            pass_back(traces, node->in[1], own, ~a);
-            pass_back(traces, node->in[2], own, a);
+            traces[kl_node_of(node->in[0])] |= own & (b ^ kl_lit_value(values, node->in[2]));
+            traces[kl_node_of(node->in[1])] |= own & ~a;
+            traces[kl_node_of(node->in[2])] |= own & a;
         } else {
             const kl_block always = kl_block_of(node->kind == KL_NODE_XOR);
-            pass_back(traces, node->in[0], own, b | always);
-            pass_back(traces, node->in[1], own, a | always);
+            traces[kl_node_of(node->in[0])] |= own & (b | always);
+            traces[kl_node_of(node->in[1])] |= own & (a | always);
         }
     }
 }
 
 void kl_rig_trace(kl_rig *rig, const kl_ids *nodes)
 {
+    memset(rig->traces, 0, rig->logic.aig.nodes.count * sizeof *rig->traces);
+    for (size_t i = 0; i < rig->logic.outputs.count; i++)
+        rig->traces[kl_node_of(rig->logic.outputs.at[i])] = kl_block_of(true);
     for (size_t pass = 0; pass < kl_rig_passes(rig); pass++) {
         for (size_t i = 0; pass && i < rig->logic.states; i++)
-            pass_back(rig->traces, rig->returns[i], rig->traces + 2 * (1 + rig->logic.inputs + i),
-                      kl_block_of(true));
+            rig->traces[kl_node_of(rig->returns[i])] |= rig->traces[1 + rig->logic.inputs + i];
         trace(rig->logic.aig.nodes.at, nodes, rig->values, rig->traces);
     }
-}
-
-void kl_rig_clear_traces(kl_rig *rig)
-{
-    memset(rig->traces, 0, 2 * rig->logic.aig.nodes.count * sizeof *rig->traces);
 }

@@ -12,6 +12,7 @@ typedef struct {
     float keys;   /* the key bits in its cone */
     float series; /* the most key gates on a path to it */
     float peel;   /* the most key bits that it or an output with fewer of them adds to the rest */
+    bool wide;    /* it depends on too many inputs to read its truth table from an oracle */
 } kl_locked_output;
 
 typedef struct {
@@ -26,7 +27,7 @@ typedef struct {
     bool *is_keyed; /* by node */
     KL_VECTOR(kl_locked_output) locked;
     kl_block *values, *keys; /* by node; `keys` points at those of the key bits */
-    kl_block *traces;        /* two for each node: see kl_rig_trace */
+    kl_block *traces;        /* by node: see kl_rig_trace */
 } kl_rig;
 
 kl_status kl_rig_build(const kl_netlist *netlist, kl_rig *rig, kl_error *err);
@@ -35,10 +36,9 @@ void kl_rig_free(kl_rig *rig);
 /* Evaluates `nodes`, which is `gates` or, where only the key has changed, `keyed`. */
 void kl_rig_simulate(kl_rig *rig, const kl_ids *nodes);
 
-/* Carries both traces back through `nodes`: a node gains the lanes in which inverting it inverts a
- * reader that has them. Paths are followed one at a time, so reconvergence may be misjudged. */
+/* Works back through `nodes` to the lanes in which inverting each node inverts an output. Paths are
+ * followed one at a time, so reconvergence may be misjudged. */
 void kl_rig_trace(kl_rig *rig, const kl_ids *nodes);
-void kl_rig_clear_traces(kl_rig *rig);
 
 /* A loop's signal is carried round at most twice. */
 static inline size_t kl_rig_passes(const kl_rig *rig)

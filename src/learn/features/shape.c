@@ -5,6 +5,9 @@
 
 #include "learn/features/rig.h"
 
+/* The `exhaustive` attack reads an output of up to so many inputs. */
+enum { TABLE_INPUTS = 20 };
+
 static bool is_key(const kl_rig *rig, kl_lit lit)
 {
     return kl_node_of(lit) - kl_logic_key_node(&rig->logic, 0) < rig->logic.keys;
@@ -49,7 +52,7 @@ KL_SIMD static float mark_cones(kl_rig *rig, size_t first, size_t count)
     return fmaxf(1, (float)count / KL_LANES);
 }
 
-static void measure_outputs(kl_rig *rig, const uint32_t *depths, float *f)
+static void measure_outputs(kl_rig *rig, const uint32_t *depths, bool *wide, float *f)
 {
     const float scale = mark_cones(rig, 1, rig->logic.inputs);
     double depth = 0, support = 0;
@@ -58,6 +61,7 @@ static void measure_outputs(kl_rig *rig, const uint32_t *depths, float *f)
         const float inputs = scale * (float)kl_block_count(&rig->values[node]);
         depth += depths[node];
         support += inputs;
+        wide[i] = inputs > TABLE_INPUTS;
         f[KL_F_DEPTH] = fmaxf(f[KL_F_DEPTH], (float)depths[node]);
         f[KL_F_MAX_SUPPORT] = fmaxf(f[KL_F_MAX_SUPPORT], inputs);
     }
@@ -96,7 +100,7 @@ static int compare_outputs(const void *first, const void *second)
 }
 
 /* The SAT attack takes outputs in this order, and keeps the key bits that each has settled. */
-static void list_locked_outputs(kl_rig *rig, const uint32_t *series)
+static void list_locked_outputs(kl_rig *rig, const uint32_t *series, const bool *wide)
 {
     const float scale = mark_cones(rig, kl_logic_key_node(&rig->logic, 0), rig->logic.keys);
     for (size_t i = 0; i < rig->logic.outputs.count; i++) {
@@ -105,7 +109,7 @@ static void list_locked_outputs(kl_rig *rig, const uint32_t *series)
         if (rig->is_keyed[kl_node_of(lit)])
             KL_PUSH(&rig->pool, rig->locked,
                     (kl_locked_output){lit, kl_aig_shape(&rig->logic.aig, lit), keys,
-                                       (float)series[kl_node_of(lit)], 0});
+                                       (float)series[kl_node_of(lit)], 0, wide[i]});
     }
     if (!rig->locked.count)
         return;
@@ -148,11 +152,12 @@ static void measure_key_cones(const kl_rig *rig, float *f)
 void kl_measure_shape(kl_rig *rig, float *features)
 {
     const uint32_t *depths = longest_paths(rig, false), *series = longest_paths(rig, true);
+    bool *wide = KL_NEW(&rig->pool, bool, rig->logic.outputs.count);
     if (rig->pool.failed)
         return;
     measure_gates(rig, features);
-    measure_outputs(rig, depths, features);
-    list_locked_outputs(rig, series);
+    measure_outputs(rig, depths, wide, features);
+    list_locked_outputs(rig, series, wide);
     if (rig->locked.count)
         measure_key_cones(rig, features);
 }

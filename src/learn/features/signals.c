@@ -16,12 +16,10 @@ KL_SIMD static float skewed_share(const kl_rig *rig, const kl_ids *nodes)
 
 KL_SIMD static float observability(kl_rig *rig)
 {
-    for (size_t i = 0; i < rig->logic.outputs.count; i++)
-        rig->traces[2 * (size_t)kl_node_of(rig->logic.outputs.at[i])] = kl_block_of(true);
     kl_rig_trace(rig, &rig->gates);
     uint64_t seen = 0;
     for (size_t i = 0; i < rig->gates.count; i++)
-        seen += kl_block_count(&rig->traces[2 * (size_t)rig->gates.at[i]]);
+        seen += kl_block_count(&rig->traces[rig->gates.at[i]]);
     return kl_ratio((double)seen, (double)rig->gates.count * KL_LANES);
 }
 

@@ -14,14 +14,14 @@ static const kl_setting settings[] = {
     [MAX_DEPTH] = {"max_depth", 12, 1, KL_TREE_MAX_DEPTH, true, "the most tests on a path"},
     [MIN_SPLIT] = {"min_split", 2, 2, 1e6, true, "the fewest cases in a node that is split"},
     [TUNE] = {"tune", 1, 0, 1, true, "1 tightens those two limits where that does better"},
-    [BALANCED] = {"balanced", 1, 0, 1, true, "1 weighs each label the same, however rare"},
+    [BALANCED] = {"balanced", 0, 0, 1, true, "1 weighs each label the same, however rare"},
     [SAFE_SHARE] = {"safe_share", 0.5, 0, 1, false, "the share of the votes that 'safe' needs"},
     [FOLDS] = {"folds", 10, 2, 1000, true, "parts left out in turn, of the cases or the families"},
 };
 
 #define FINAL "final label"
 
-enum { LEAST_CASES = 20, TUNING_FOLDS = 3, TUNING_TREES = 16 };
+enum { LEAST_CASES = 20, TUNING_FOLDS = 3, TUNING_TREES = 16, ATTACK_TREES = 12 };
 
 /* Tunes on families where there are enough, since new designs are what the model will meet. */
 static kl_status tune(const kl_training *training, const kl_labelled *data,
@@ -52,6 +52,15 @@ static kl_status tune(const kl_training *training, const kl_labelled *data,
     return KL_OK;
 }
 
+static void count_priors(const kl_examples *examples, bool balanced, float *priors)
+{
+    size_t counts[KL_LABEL_COUNT] = {0};
+    for (size_t i = 0; i < examples->count; i++)
+        counts[examples->labels[examples->rows[i]]]++;
+    for (size_t c = 0; c < KL_LABEL_COUNT; c++)
+        priors[c] = balanced ? (float)counts[c] / (float)examples->count : 1;
+}
+
 static kl_status fit_task(const kl_training *training, const kl_labelled *data, const char *attack,
                           kl_examples examples, kl_madeline *model, kl_error *err)
 {
@@ -59,16 +68,19 @@ static kl_status fit_task(const kl_training *training, const kl_labelled *data, 
     const size_t first = set[FUNCTIONAL] ? KL_FIRST_FUNCTIONAL_FEATURE : 0;
     const size_t end = set[FUNCTIONAL] ? KL_FEATURE_COUNT : KL_PAPER_FEATURES;
     examples.features = kl_matrix_cols(data->features, first, end - first);
-    kl_tree_options options = {.trees = model->tasks.count ? 1 : (size_t)set[TREES],
+    const size_t trees = (size_t)set[TREES];
+    kl_tree_options options = {.trees = model->tasks.count ? KL_MIN(trees, ATTACK_TREES) : trees,
                                .max_depth = (size_t)set[MAX_DEPTH],
                                .min_split = (size_t)set[MIN_SPLIT],
                                .balanced = set[BALANCED] != 0,
+                               .tune_shares = set[BALANCED] == 0,
                                .seed = training->seed};
     if (set[TUNE])
         KL_TRY(tune(training, data, &examples, &options, err));
     kl_madeline_task task = {.attack = attack,
                              .partial =
                                  memchr(examples.labels, KL_NO_LABEL, data->cases.count) != NULL};
+    count_priors(&examples, options.balanced, task.priors);
     KL_TRY(kl_forest_grow(&examples, &options, &model->pool, &task.forest, err));
     for (size_t row = 0; row < task.forest.nodes.rows; row++)
         kl_row(task.forest.nodes, row)[KL_TREE_FEATURE] += (float)first;
@@ -83,6 +95,7 @@ static kl_status fit(const kl_training *training, const kl_labelled *data, const
     uint32_t *rows = KL_NEW(&pool, uint32_t, data->cases.count);
     if (!rows)
         return kl_no_memory(err);
+
     model->safe_share = (float)training->settings[SAFE_SHARE];
     for (size_t task = 0; task < data->attacks.count; task++) {
         const kl_attack_labels *attack = &data->attacks.at[task];
