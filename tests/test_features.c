@@ -75,8 +75,8 @@ TEST(a_point_function_corrupts_nothing_and_dense_key_gates_mask_each_other)
     assert_true(point.of[KL_F_ERROR_RATE] == 0 && point.of[KL_F_SILENT_BITS] > 0.9F);
     const row sparse = measure_locked(SPECIMEN_ADDER, "xor", 8);
     assert_true(sparse.of[KL_F_ERROR_RATE] > 0.9F && sparse.of[KL_F_MASKING] < 0.1F);
-    const row dense = measure_locked(SPECIMEN_MULTIPLIER, "xor", 200);
-    assert_true(dense.of[KL_F_MASKING] > 0.2F && dense.of[KL_F_SERIES] > 4);
+    const row dense = measure_locked(SPECIMEN_MULTIPLIER, "lut", 600);
+    assert_true(dense.of[KL_F_MASKING] > 0.3F && dense.of[KL_F_SERIES] > 4);
     assert_true(measure_locked(SPECIMEN_MULTIPLIER, "rnd-cycle", 16).of[KL_F_LOOPS] > 0);
 }
 

@@ -7,6 +7,18 @@
 #include "support/netlists.h"
 #include "support/specimens.h"
 
+/* Copies the study. Guessing alone gives no verdict on a lock that holds, so it claims a query. */
+static void relabel(const char *name, const char *sql)
+{
+    sqlite3 *database;
+    assert_runs("cp guessed.db %s", name);
+    assert_int_equal(sqlite3_open(scratch_path(name), &database), SQLITE_OK);
+    assert_int_equal(
+        sqlite3_exec(database, text_of("UPDATE runs SET queries = 1; %s", sql), NULL, NULL, NULL),
+        SQLITE_OK);
+    sqlite3_close(database);
+}
+
 /* A guessed key opens a point function and no other lock, so the labels follow the corruption. */
 static int run_study(void **state)
 {
@@ -20,9 +32,10 @@ static int run_study(void **state)
                   "{\"circuits\": \"c?.bench\", \"attacks\": \"random\", \"until\": \"unsafe\","
                   "\"time\": 7, \"locks\": [\"xor\", \"unsail\", \"sarlock\", \"ttlock\"],"
                   "\"sizes\": [20, 24]}");
-    assert_runs("keylens study plan.json -o study.db --threads 1 && "
+    assert_runs("keylens study plan.json -o guessed.db --threads 1 && "
                 "keylens lock c0.bench --scheme xor --bits 22 --seed 9 -o xor.bench && "
                 "keylens lock c0.bench --scheme sarlock --bits 22 --seed 9 -o point.bench");
+    relabel("study.db", "");
     return 0;
 }
 
@@ -47,15 +60,6 @@ static double figure(const json_t *result, const char *protocol, const char *fie
         if (strcmp(text_at(json_array_get(exams, i), "protocol"), protocol) == 0)
             return json_number_value(json_object_get(json_array_get(exams, i), field));
     fail_now("no exam under %s", protocol);
-}
-
-static void relabel(const char *name, const char *sql)
-{
-    sqlite3 *database;
-    assert_runs("cp study.db %s", name);
-    assert_int_equal(sqlite3_open(scratch_path(name), &database), SQLITE_OK);
-    assert_int_equal(sqlite3_exec(database, sql, NULL, NULL, NULL), SQLITE_OK);
-    sqlite3_close(database);
 }
 
 static void assert_fails(const char *command, const char *cause)
@@ -193,10 +197,10 @@ TEST(the_shipped_model_tells_light_locks_from_a_buried_multiplier)
 {
     assert_contains(assert_runs("keylens predict xor.bench"), "label: unsafe");
     assert_contains(assert_runs("keylens predict point.bench"), "label: unsafe");
-    assert_contains(assert_runs("keylens lock %s --scheme lut --scale 60 --seed 7 -o deep.bench && "
+    assert_contains(assert_runs("keylens lock %s --scheme lut --scale 90 --seed 7 -o deep.bench && "
                                 "keylens predict deep.bench",
                                 shared_path("data/original/iscas85/c6288.bench")),
-                    "label: s");
+                    "label: safe");
 }
 
 int main(void)

@@ -1,6 +1,7 @@
 #include "learn/madeline.h"
 
 #include <float.h>
+#include <math.h>
 #include <string.h>
 
 #include "learn/weights.h"
@@ -156,13 +157,17 @@ static void add_chances(const kl_madeline_task *task, const float *root, const f
                       (float)task->forest.trees;
 }
 
+/* The median of the votes: trees that are torn between the extremes give "semi-safe". */
 static kl_vote own_vote(const kl_madeline *model, size_t task, const float *features)
 {
     const kl_forest *forest = &model->tasks.at[task].forest;
     float shares[KL_LABEL_COUNT];
-    kl_vote vote = {task, (kl_label)kl_forest_predict(forest, features, shares), {0}};
-    if (vote.label == KL_LABEL_SAFE && shares[KL_LABEL_SAFE] < model->safe_share)
-        vote.label = KL_LABEL_SEMI_SAFE;
+    kl_forest_predict(forest, features, shares);
+    kl_vote vote = {.task = task, .label = KL_LABEL_UNSAFE};
+    if (shares[KL_LABEL_UNSAFE] < 0.5F)
+        vote.label = shares[KL_LABEL_SAFE] > fmaxf(model->safe_share, shares[KL_LABEL_SEMI_SAFE])
+                         ? KL_LABEL_SAFE
+                         : KL_LABEL_SEMI_SAFE;
     for (size_t tree = 0; tree < forest->trees; tree++) {
         const float *path[KL_TREE_MAX_DEPTH + 1];
         const size_t length = kl_forest_path(forest, tree, features, path);

@@ -26,7 +26,7 @@ typedef struct {
 typedef struct {
     kl_pool pool;
     KL_VECTOR(kl_madeline_task) tasks;
-    float safe_share; /* a win for "safe" with less of the votes counts as "semi-safe" */
+    float safe_share; /* "safe" needs more than this share of the votes */
     json_t *recipe;   /* of a model that was read */
 } kl_madeline;
 

@@ -19,6 +19,7 @@ typedef struct {
     /* One tree sees all examples and features. Each of several sees a bootstrap sample, and at each
      * node a random part of the features. */
     size_t trees;
+    size_t part;      /* the features in that part; 0 for the square root of their number */
     size_t max_depth; /* up to KL_TREE_MAX_DEPTH */
     size_t min_split; /* a node with fewer examples stays a leaf */
     bool balanced;    /* each class weighs the same in all, however rare it is */

@@ -86,7 +86,7 @@ static split find_split(grower *g, size_t first, size_t count, const double *all
     size_t wanted = g->width;
     if (g->options->trees > 1) {
         kl_random_shuffle(&g->random, g->features, g->width);
-        wanted = (size_t)ceil(sqrt((double)g->width));
+        wanted = g->options->part ? g->options->part : (size_t)ceil(sqrt((double)g->width));
     }
     split best = {.disorder = INFINITY};
     for (size_t i = 0; i < g->width && (i < wanted || !best.low_count); i++)

@@ -29,6 +29,20 @@ static void count_gates(const kl_netlist *netlist, float *features)
     features[KL_F_LOOPS] = (float)netlist->feedback.count;
 }
 
+/* Hardness grows with products of measures, which a tree can only approach by many steps. A circuit
+ * whose whole truth table can be read has none. */
+static void combine(float *f)
+{
+    if (f[KL_F_INPUTS] <= KL_TABLE_INPUTS)
+        return;
+    const float masked = f[KL_F_MASKING] * f[KL_F_MASKING], tables = f[KL_F_TABLE_KEYS];
+    f[KL_F_CROWDED_LOAD] = f[KL_F_CONE_LOAD] * f[KL_F_KEY_DENSITY];
+    f[KL_F_MASKED_LOAD] = f[KL_F_PEEL_LOAD] * masked * masked;
+    f[KL_F_MASKED_BITS] = f[KL_F_ACTIVE_BITS] * masked;
+    f[KL_F_TABLE_LOAD] = f[KL_F_KEY_BITS] * f[KL_F_DISTANCE] * tables * tables;
+    f[KL_F_TOTAL_LOAD] = f[KL_F_CONE_LOAD] * f[KL_F_KEYED_OUTPUTS];
+}
+
 kl_status kl_features_measure(const kl_netlist *netlist, float features[KL_FEATURE_COUNT],
                               kl_error *err)
 {
@@ -39,5 +53,6 @@ kl_status kl_features_measure(const kl_netlist *netlist, float features[KL_FEATU
     kl_measure_shape(&rig, features);
     kl_measure_signals(&rig, features);
     kl_measure_key_effects(&rig, features);
+    combine(features);
     return rig.pool.failed ? kl_no_memory(err) : KL_OK;
 }

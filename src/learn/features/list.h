@@ -75,3 +75,14 @@ KL_FEATURE(ACTIVE_BITS, "active_bits", COUNT, "key bits that matter to a single 
 KL_FEATURE(SILENT_BITS, "silent_bits", SHARE, "key bits that no random pattern shows")
 KL_FEATURE(MASKING, "masking", SHARE, "a key bit's effects that other key bits can mask")
 KL_FEATURE(KEYED_SKEW, "keyed_skew", SHARE, "key-dependent signals that hardly ever switch")
+
+KL_FEATURE(CROWDED_LOAD, "crowded_load", COUNT,
+           "key bits behind a wrong output, weighted by their density")
+KL_FEATURE(MASKED_LOAD, "masked_load", COUNT,
+           "key bits to find at once, weighted by how they mask each other")
+KL_FEATURE(MASKED_BITS, "masked_bits", COUNT,
+           "key bits that matter to a pattern, weighted by their masking")
+KL_FEATURE(TABLE_LOAD, "table_load", COUNT,
+           "table entries in the key, weighted by the errors that they cause")
+KL_FEATURE(TOTAL_LOAD, "total_load", COUNT,
+           "key bits behind all the outputs that a random key gets wrong")

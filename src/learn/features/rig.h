@@ -5,6 +5,9 @@
 #include "learn/features/features.h"
 #include "sim/sim.h"
 
+/* The `exhaustive` attack reads the truth table of an output with up to so many inputs. */
+enum { KL_TABLE_INPUTS = 20 };
+
 /* An output that the key reaches. */
 typedef struct {
     kl_lit lit;

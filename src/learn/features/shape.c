@@ -5,9 +5,6 @@
 
 #include "learn/features/rig.h"
 
-/* The `exhaustive` attack reads an output of up to so many inputs. */
-enum { TABLE_INPUTS = 20 };
-
 static bool is_key(const kl_rig *rig, kl_lit lit)
 {
     return kl_node_of(lit) - kl_logic_key_node(&rig->logic, 0) < rig->logic.keys;
@@ -61,7 +58,7 @@ static void measure_outputs(kl_rig *rig, const uint32_t *depths, bool *wide, flo
         const float inputs = scale * (float)kl_block_count(&rig->values[node]);
         depth += depths[node];
         support += inputs;
-        wide[i] = inputs > TABLE_INPUTS;
+        wide[i] = inputs > KL_TABLE_INPUTS;
         f[KL_F_DEPTH] = fmaxf(f[KL_F_DEPTH], (float)depths[node]);
         f[KL_F_MAX_SUPPORT] = fmaxf(f[KL_F_MAX_SUPPORT], inputs);
     }

@@ -70,6 +70,7 @@ static kl_status fit_task(const kl_training *training, const kl_labelled *data, 
     examples.features = kl_matrix_cols(data->features, first, end - first);
     const size_t trees = (size_t)set[TREES];
     kl_tree_options options = {.trees = model->tasks.count ? KL_MIN(trees, ATTACK_TREES) : trees,
+                               .part = (end - first) / 3,
                                .max_depth = (size_t)set[MAX_DEPTH],
                                .min_split = (size_t)set[MIN_SPLIT],
                                .balanced = set[BALANCED] != 0,
