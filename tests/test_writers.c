@@ -69,7 +69,7 @@ TEST(ports_that_a_format_cannot_hold_read_back_as_they_were)
         const char *notes = assert_round_trip(&netlist, text_of("c.%s", suffixes[i]), NULL, true);
         assert_contains(notes, "input 'b(1), c=#\\' cannot be written as it is and became");
     }
-    assert_runs("iverilog -g2012 -o /dev/null c.v");
+    assert_runs("iverilog -g2012 -o c.vvp c.v");
 }
 
 TEST(a_key_of_any_name_stays_the_key)
@@ -102,7 +102,7 @@ TEST(verilog_keeps_the_header_buses_and_registers)
     assert_contains(text, "reg [1:0] all;");
     assert_contains(text, "always @ (negedge c or negedge r)");
     assert_contains(text, "all[1] <= 1'b1;");
-    assert_runs("iverilog -o /dev/null e.v");
+    assert_runs("iverilog -o e.vvp e.v");
     assert_contains(assert_round_trip(&netlist, "e.blif", NULL, false), "no asynchronous resets");
     assert_contains(read_whole(scratch_path("e.blif")), " fe c 2");
     assert_contains(assert_round_trip(&netlist, "e.bench", NULL, false), "no clocks");
