@@ -1,4 +1,4 @@
-"""CoLA's speed, and its accuracy on scripts/label's study. `speed` or `accuracy` picks one."""
+"""CoLA's speed, and its accuracy on scripts/label's study. Arguments pick the parts."""
 
 import statistics
 import sys
@@ -10,10 +10,14 @@ from common import BUILD, DATA, Word, keylens, require_shared, run
 
 CIRCUIT = DATA / "original/host15/c7552.bench"
 LABELS = BUILD / "labels/labels.db"
-# The settings of scripts/train-cola, with the exams that each estimator sits.
-ESTIMATORS = {
-    "cola": "--protocol paper --protocol family --protocol lock --set ablation=1",
-    "features": "--set pictures=0 --steps 400 --protocol family",
+STRANGERS = """itc99/b01_opt_C.bench itc99/b06_opt_C.bench iscas89/s9234.bench iscas89/s13207.bench
+mcnc/mainpla.bench openabc/spi.bench openabc/wb_dma.bench""".split()
+TRAININGS = {
+    # These two have the settings of scripts/train-cola.
+    "features": "--set pictures=0 --set patience=0 --steps 150 --protocol family",
+    "cola": "--protocol family --protocol lock",
+    # The paper's protocol rewards remembering each netlist, which takes longer.
+    "cola for the paper's protocol": "--steps 3000 --set label=4 --set ablation=1 --protocol paper",
 }
 TARGETS = {("paper", "label"): " (target 97.3%)", ("lock", "label"): " (the paper has 80%)"}
 
@@ -32,6 +36,28 @@ def speed() -> None:
         assert all(answer.json["ranking"] for answer in answers)
         median = statistics.median(answer.seconds for answer in answers)
         print(f"c7552 from file to answer, {options}: {median * 1e3:.1f} ms (target 30)")
+
+
+def overheads() -> None:
+    """Estimated against true area, on circuits of families that the shipped models never saw."""
+    errors: dict[str, list[float]] = {"cola": [], "features": []}
+    with tempfile.TemporaryDirectory() as folder:
+        for name in STRANGERS:
+            circuit = DATA / "original" / name
+            rankings = {
+                model: keylens("recommend", circuit, "--estimate", "--model", model).json["ranking"]
+                for model in errors
+            }
+            for scheme in ["xor", "sarlock", "lut", "camo-gate"]:
+                words: list[Word] = ["--scheme", scheme, "--scale", 10, "--seed", 1]
+                locked = keylens("lock", circuit, *words, "-o", Path(folder, f"{scheme}.bench"))
+                for model, ranking in rankings.items():
+                    row = next(r for r in ranking if (r["lock"], r["size"]) == (scheme, "10%"))
+                    errors[model].append(
+                        abs(row["area_overhead"] / locked.json["area_overhead"] - 1)
+                    )
+    for model, found in errors.items():
+        print(f"{model}: the median overhead of {len(found)} is {statistics.median(found):.0%} off")
 
 
 def print_confusion(exam: Any) -> None:
@@ -67,16 +93,16 @@ def accuracy() -> None:
         print("accuracy: skipped, since scripts/label has not run")
         return
     with tempfile.TemporaryDirectory() as folder:
-        for name, options in ESTIMATORS.items():
-            words: list[Word] = ["--set", "largest=25", *options.split(), "-o", Path(folder, name)]
-            training = keylens("train", "cola", LABELS, *words)
+        for name, options in TRAININGS.items():
+            words: list[Word] = ["--set", "largest=25", "--threads", 1, *options.split()]
+            training = keylens("train", "cola", LABELS, *words, "-o", Path(folder, "model"))
             print(f"\n{name}, after {training.cpu_seconds:.0f} core-seconds:")
             print_report(training.json)
 
 
 def main() -> None:
     require_shared()
-    for part in [speed, accuracy]:
+    for part in [speed, overheads, accuracy]:
         if part.__name__ in sys.argv[1:] or len(sys.argv) == 1:
             part()
 

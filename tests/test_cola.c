@@ -122,6 +122,23 @@ TEST(the_pictures_teach_which_lock_holds)
     }
 }
 
+TEST(the_shipped_estimators_rank_by_any_alpha)
+{
+    static const char *const models[] = {NULL, "features", "cola"};
+    for (size_t i = 0; i < KL_COUNT(models); i++) {
+        KL_ESTIMATE(estimate);
+        estimate_adder(16, (kl_estimate_options){1, .model = models[i]}, &estimate);
+        assert_string_equal(estimate.model, models[i] ? models[i] : "features");
+        const kl_estimated_lock *rows = estimate.ranking.at;
+        for (size_t row = 0; row < estimate.ranking.count; row++) {
+            assert_non_null(kl_lock_find(rows[row].scheme));
+            assert_true(rows[row].holds < 0.5 && rows[row].lsl == rows[row].area_overhead);
+            assert_true(!row || rows[row - 1].lsl <= rows[row].lsl);
+        }
+        assert_string_equal(rows->size, "5%");
+    }
+}
+
 static double figure(const json_t *list, const char *task, const char *field)
 {
     for (size_t i = 0; i < json_array_size(list); i++)
@@ -262,6 +279,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_pictures_teach_which_lock_holds),
+        cmocka_unit_test(the_shipped_estimators_rank_by_any_alpha),
         cmocka_unit_test(the_features_teach_it_too_and_unseen_families_are_scored),
         cmocka_unit_test(the_papers_exams_count_every_sample),
         cmocka_unit_test(the_gallery_has_15_layouts_and_the_loss_its_gradient),

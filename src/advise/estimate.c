@@ -201,13 +201,15 @@ static const char *warn_of_size(const kl_netlist *netlist, json_t *recipe, kl_po
 {
     const double gates = (double)kl_netlist_gate_count(netlist);
     double least, most;
-    if (json_unpack(recipe, "{s[FF]}", "gates", &least, &most) != 0 ||
+    if (json_unpack(recipe, "{s[FF]}", netlist->keys.count ? "locked_gates" : "gates", &least,
+                    &most) != 0 ||
         (2 * gates >= least && gates <= 2 * most))
         return NULL;
-    return kl_pool_printf(pool,
-                          "The model knows circuits of %.0f to %.0f gates, and this one has %.0f, "
-                          "so its figures may be far off",
-                          least, most, gates);
+    return kl_pool_printf(
+        pool,
+        "The model knows such netlists of %.0f to %.0f gates, and this one has %.0f, "
+        "so its figures may be far off.",
+        least, most, gates);
 }
 
 kl_status kl_estimate_locks(const kl_netlist *netlist, const kl_estimate_options *options,

@@ -164,9 +164,7 @@ kl_status kl_recommend(const kl_netlist *original, const uint8_t *earlier_key,
     const double start = kl_now();
     KL_AUTO(kl_contest_free) kl_contest contest = {original, earlier_key, .options = options};
     r->alpha = options->estimate.alpha;
-    const kl_status estimated = kl_estimate_locks(original, &options->estimate, &r->estimate, err);
-    if (estimated != KL_UNAVAILABLE || options->estimate_only)
-        KL_TRY(estimated);
+    KL_TRY(kl_estimate_locks(original, &options->estimate, &r->estimate, err));
     if (options->estimate_only) {
         KL_TRY(list_estimates(r, err));
     } else {

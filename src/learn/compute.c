@@ -135,6 +135,11 @@ KL_SIMD static void add_floats(float *restrict to, const float *restrict from, s
         to[i] += from[i];
 }
 
+void kl_add_floats(float *restrict to, const float *restrict from, size_t count)
+{
+    add_floats(to, from, count);
+}
+
 const float *kl_compute_sums(kl_compute *compute, size_t rows, size_t count, kl_row_work *work,
                              const void *job)
 {

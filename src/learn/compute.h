@@ -35,6 +35,9 @@ void kl_compute_rows(kl_compute *compute, size_t rows, kl_row_work *work, const 
 const float *kl_compute_sums(kl_compute *compute, size_t rows, size_t count, kl_row_work *work,
                              const void *job);
 
+/* On the calling thread. */
+void kl_add_floats(float *restrict to, const float *restrict from, size_t count);
+
 /* out (rows, n) = a (rows, k) times b (k, n) */
 void kl_matmul(kl_compute *compute, kl_matrix out, kl_store store, kl_matrix a, kl_matrix b);
 

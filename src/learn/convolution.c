@@ -5,7 +5,7 @@
 
 #include "base/headroom.h"
 #include "base/memory.h"
-#include "base/simd.h"
+#include "learn/compute.h"
 
 enum { X, WEIGHTS, Y, SCRATCH, OPERANDS };
 
@@ -264,12 +264,6 @@ void kl_conv_set_weights(kl_conv *conv, const void *weights)
     reorder(conv, conv->plain, conv->operands[WEIGHTS].memory);
 }
 
-KL_SIMD static void add_floats(float *restrict to, const float *restrict from, size_t count)
-{
-    for (size_t i = 0; i < count; i++)
-        to[i] += from[i];
-}
-
 void kl_conv_run(kl_conv *conv, void *x, void *y)
 {
     if (!is_sound(conv))
@@ -278,7 +272,7 @@ void kl_conv_run(kl_conv *conv, void *x, void *y)
     dnnl_memory_set_data_handle(conv->operands[Y].memory, y);
     succeeds(conv, dnnl_primitive_execute(conv->convolve, conv->stream, OPERANDS, conv->operands));
     if (conv->sums)
-        add_floats(conv->sums, conv->packed, conv->packed_bytes / sizeof(float));
+        kl_add_floats(conv->sums, conv->packed, conv->packed_bytes / sizeof(float));
 }
 
 void kl_conv_take_gradient(kl_conv *conv, float *gradient)

@@ -24,10 +24,11 @@ json_t *kl_json_recommendation(const kl_recommendation *recommendation)
     json_t *ranking = json_array();
     for (size_t i = 0; i < recommendation->ranking.count; i++)
         ranking = kl_json_append(ranking, advice_json(&recommendation->ranking.at[i]));
-    return json_pack("{so so sf sf so so so}", "ranking", ranking, "summary",
+    return json_pack("{so so sf sf so so so so}", "ranking", ranking, "summary",
                      kl_json_text(recommendation->summary), "alpha", recommendation->alpha,
                      "seconds", recommendation->seconds, "needs_lock",
                      estimate->locked ? json_boolean(estimate->needs_lock) : json_true(),
                      "estimator", kl_json_text(estimate->model), "trained_on",
-                     kl_json_text(estimate->trained_on));
+                     kl_json_text(estimate->trained_on), "warning",
+                     kl_json_text(estimate->warning));
 }

@@ -179,7 +179,7 @@ static json_t *gates_json(kl_cola_samples samples)
         least = fmin(least, gates);
         most = fmax(most, gates);
     }
-    return json_pack("[II]", (json_int_t)least, (json_int_t)most);
+    return json_pack("[II]", (json_int_t)fmin(least, most), (json_int_t)most);
 }
 
 static void state_free(state *s)
@@ -208,7 +208,8 @@ kl_status kl_cola_fit(const kl_cola_course *course, kl_cola_samples lessons, kl_
     for (size_t i = 0; i < kept; i++)
         KL_PUSH(&pool, s.checks, checks.at[i * checks.count / kept]);
     json_auto_t *about = kl_cola_describe(model);
-    if (pool.failed || json_object_set_new(about, "gates", gates_json(lessons)) != 0)
+    if (pool.failed || json_object_set_new(about, "gates", gates_json(s.lessons[0])) != 0 ||
+        json_object_set_new(about, "locked_gates", gates_json(s.lessons[1])) != 0)
         return kl_no_memory(err);
     KL_TRY(kl_cola_crew_start(&s.crew, model, course->budget->threads, err));
     const kl_train_loop loop = {.params = &model->params,

@@ -64,6 +64,8 @@ static kl_status report(const cli_args *args, const kl_recommendation *r,
     if (cli_flag(args, "estimate"))
         printf("The estimator, %s, was trained on %s.\n", r->estimate.model,
                r->estimate.trained_on);
+    if (cli_flag(args, "estimate") && r->estimate.warning)
+        printf("%s\n", r->estimate.warning);
     if (written)
         cli_print_locked(r->ranking.at[0].scheme, &r->winner, written);
     return KL_OK;
