@@ -8,6 +8,8 @@
 #define LEAST_PROBABILITY 1e-5F
 /* A shorter adaptation gains nothing. */
 #define LEAST_ADAPT_SECONDS 2.0
+/* A round cannot be cut short, so none starts that could not end in time even at this pace. */
+#define NODES_PER_CORE_SECOND 100000
 
 static void calibrated(const kl_gnn_pass *pass, const kl_sites *sites, float *probabilities)
 {
@@ -62,7 +64,10 @@ kl_status kl_site_prior(const kl_problem *problem, const kl_sites *sites, double
     KL_TRY(kl_view_build(problem->locked, sites, &pool, &view, err));
     KL_TRY(kl_gnn_graph_build(problem->locked, sites, &view, &pool, &graph, err));
     KL_TRY(kl_gnn_pass_start(&model, budget->threads, &pass, err));
-    KL_TRY(kl_gnn_infer(&pass, &graph, problem->seed, budget, &report->complete, err));
+    const double round_seconds = (double)view.node_count / NODES_PER_CORE_SECOND / budget->threads;
+    const kl_budget allowed =
+        kl_budget_part(budget, round_seconds < kl_budget_left(budget) ? INFINITY : 0);
+    KL_TRY(kl_gnn_infer(&pass, &graph, problem->seed, &allowed, &report->complete, err));
     calibrated(&pass, sites, probabilities);
 
     /* Keeps back time for the step in hand and for the second pass, twice over. */
