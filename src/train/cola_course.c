@@ -175,7 +175,7 @@ static json_t *gates_json(kl_cola_samples samples)
 {
     double least = INFINITY, most = 0;
     for (size_t i = 0; i < samples.count; i++) {
-        const double gates = round(expm1(samples.at[i].exhibit->features[KL_F_GATES]));
+        const double gates = roundf(expm1f(samples.at[i].exhibit->features[KL_F_GATES]));
         least = fmin(least, gates);
         most = fmax(most, gates);
     }
