@@ -1,4 +1,4 @@
-"""What `harden` and its locks buy: audits of its netlists beside plain locks, and how they scale."""
+"""What `harden` and its locks buy: audits beside plain locks, growth, and placement."""
 
 import argparse
 import heapq
@@ -194,7 +194,7 @@ Oracle = Callable[[list[int], int], list[int]]
 
 
 def black_box(path: Path) -> tuple[int, Oracle]:
-    """The number of inputs, and a function from their values in so many patterns to the outputs'."""
+    """The number of inputs, and a function from their values in many patterns to the outputs'."""
     inputs, outputs, gates = read_bench(path)
 
     def ask(patterns: list[int], count: int) -> list[int]:
@@ -247,7 +247,8 @@ def learn_black_box(chip: tuple[int, Oracle]) -> tuple[float, float]:
     for output, wanted in enumerate(ask(patterns, known + fresh)):
         ranked = sorted((row[output], i) for i, row in enumerate(flips))
         signals = [patterns[i] for _, i in ranked[-16:]]
-        errors.append((fit_tree(signals, wanted, (1 << known) - 1, known + fresh) ^ wanted) >> known)
+        answers = fit_tree(signals, wanted, (1 << known) - 1, known + fresh)
+        errors.append((answers ^ wanted) >> known)
     wrong_bits = statistics.mean(error.bit_count() for error in errors)
     return reduce(or_, errors).bit_count() / fresh, wrong_bits / fresh
 

@@ -18,11 +18,11 @@ const kl_recipe kl_recipes[KL_RECIPE_COUNT] = {
     {"camo-wire", "attack-aware", .first = {"camo-wire", .attack_aware = true}},
     {"mux+redact", "attack-aware", {"mux", .attack_aware = true}, {.scheme = "redact"}},
     {"mux", "attack-aware", .first = {"mux", .attack_aware = true}},
-    {"redact", "fault-impact", .first = {"redact", kl_score_fault_impact}},
+    {"redact", "fault-impact", .first = {"redact", .scorer = kl_score_fault_impact}},
     {"camo-gate+redact", "attack-aware", {"camo-gate", .attack_aware = true}, {.scheme = "redact"}},
     {"camo-unified", "attack-aware", .first = {"camo-unified", .attack_aware = true}},
     {"dmux", "attack-aware", .first = {"dmux", .attack_aware = true}},
-    {"lut", "fault-impact", .first = {"lut", kl_score_fault_impact}},
+    {"lut", "fault-impact", .first = {"lut", .scorer = kl_score_fault_impact}},
 };
 
 /* Searches for the largest scale within the limits. Where the scheme refuses one, as for its depth,

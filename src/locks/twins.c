@@ -64,7 +64,7 @@ static bool list_drivers(const matcher *m, kl_net net, kl_net *drivers)
 static bool try_pair(matcher *m, kl_net first, kl_net second)
 {
     const uint32_t width = m->netlist->gates.at[first].width;
-    kl_net drivers[2 * KL_WIDEST_TWIN];
+    kl_net drivers[2 * KL_WIDEST_TWIN] = {0};
     if (m->twins[second].paired || m->levels[first] != m->levels[second] ||
         m->looks[0][first] != m->looks[0][second] || !list_drivers(m, first, drivers) ||
         !list_drivers(m, second, drivers + width))
