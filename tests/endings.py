@@ -35,6 +35,8 @@ JOBS = [
     "attack camo.bench --attack gnn --key-out out/found.key --recovered-out out/found.v",
     "audit xor.bench --oracle alu.v --recovered-out out/found.v --report out/audit.html",
     "predict xor.bench",
+    "recommend alu.v --estimate",
+    "recommend alu.v --estimate --model cola",
     "recommend alu.v --time 0.5 -o out/best.v --report out/ranking.html",
     "harden alu.v --max-overhead 30 --time 0.5 -o out/best.v --evidence out/evidence.json",
     "train gnn adder.bench --steps 2 --set rounds=1 --set layers=1 -o out/model",
