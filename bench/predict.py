@@ -23,8 +23,9 @@ LOCKS = [
 ]
 MODELS = {
     "forest": [],
+    "balanced": ["--set", "balanced=1"],
     "tree": ["--set", "trees=1"],
-    "paper": ["--set", "trees=1", "--set", "functional=0", "--set", "balanced=0"],
+    "paper": ["--set", "trees=1", "--set", "functional=0"],
 }
 
 
@@ -38,7 +39,9 @@ def print_times(folder: Path) -> None:
         print(
             f"{scheme:13}{answer['features']['key_bits']:6.0f} key bits"
             f"{answer['features']['gates']:7.0f} gates"
-            f"{1000 * statistics.median(run.seconds for run in runs):7.1f} ms  {answer['label']}"
+            f"{1000 * statistics.median(run.seconds for run in runs):7.1f} ms"
+            f"{1000 * statistics.median(run.cpu_seconds for run in runs):7.1f} of CPU"
+            f"  {answer['label']}"
         )
 
 
@@ -74,10 +77,11 @@ def print_accuracies(results: Path, models: list[str], folder: Path) -> None:
     sealed = copy_families(results, folder / "sealed.db", sealed=True)
     for model in models:
         print(f"\n{model}", flush=True)
-        options = ["-o", str(folder / "model.safetensors"), *MODELS[model]]
+        options = ["-o", str(folder / f"{model}.safetensors"), *MODELS[model]]
         print_exams(keylens("train", "madeline", results, *options).json["exams"])
-        options += ["--protocol", "none", "--validate", str(sealed)]
-        print_exams(keylens("train", "madeline", rest, *options).json["exams"][:1])
+        options = ["-o", str(folder / "rest.safetensors"), *MODELS[model], "--protocol", "none"]
+        checked = keylens("train", "madeline", rest, *options, "--validate", sealed)
+        print_exams(checked.json["exams"][:1])
 
 
 def main() -> None:
