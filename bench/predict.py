@@ -21,7 +21,7 @@ LOCKS = [
     ("lut", "--scale", 50),
     ("camo-gate", "--scale", 50),
 ]
-MODELS = {
+MODELS: dict[str, list[str]] = {
     "forest": [],
     "balanced": ["--set", "balanced=1"],
     "tree": ["--set", "trees=1"],

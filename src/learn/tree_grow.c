@@ -130,7 +130,7 @@ static float threshold_between(float low, float high)
 
 static void grow_node(grower *g, size_t row, size_t first, size_t count, size_t depth)
 {
-    if (g->pool->failed)
+    if (g->pool->failed || !g->nodes.at)
         return;
     double all[KL_TREE_MAX_CLASSES] = {0}, weight = 0;
     for (const entry *e = g->lists + first; e < g->lists + first + count; e++)

@@ -45,8 +45,8 @@ kl_status kl_deal_fairly(const uint32_t *groups, size_t count, size_t folds, uin
     const ticket *line = line_up(groups, count, &random, &pool);
     if (!line)
         return kl_no_memory(err);
-    for (size_t i = 0; i < count; i++)
-        fold_of[line[i].index] = (uint32_t)(i % folds);
+    for (size_t i = 0, fold = 0; i < count; i++, fold = fold + 1 < folds ? fold + 1 : 0)
+        fold_of[line[i].index] = (uint32_t)fold;
     return KL_OK;
 }
 

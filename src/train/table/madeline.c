@@ -65,8 +65,8 @@ static kl_status fit_task(const kl_training *training, const kl_labelled *data, 
                           kl_examples examples, kl_madeline *model, kl_error *err)
 {
     const double *set = training->settings;
-    const size_t first = set[FUNCTIONAL] ? KL_FIRST_FUNCTIONAL_FEATURE : 0;
-    const size_t end = set[FUNCTIONAL] ? KL_FEATURE_COUNT : KL_PAPER_FEATURES;
+    const size_t first = set[FUNCTIONAL] != 0 ? KL_FIRST_FUNCTIONAL_FEATURE : 0;
+    const size_t end = set[FUNCTIONAL] != 0 ? KL_FEATURE_COUNT : KL_PAPER_FEATURES;
     examples.features = kl_matrix_cols(data->features, first, end - first);
     const size_t trees = (size_t)set[TREES];
     kl_tree_options options = {.trees = model->tasks.count ? KL_MIN(trees, ATTACK_TREES) : trees,
@@ -76,7 +76,7 @@ static kl_status fit_task(const kl_training *training, const kl_labelled *data, 
                                .balanced = set[BALANCED] != 0,
                                .tune_shares = set[BALANCED] == 0,
                                .seed = training->seed};
-    if (set[TUNE])
+    if (set[TUNE] != 0)
         KL_TRY(tune(training, data, &examples, &options, err));
     kl_madeline_task task = {.attack = attack,
                              .partial =
