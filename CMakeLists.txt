@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(keylens VERSION 0.1.0 LANGUAGES C CXX
+project(keylens VERSION 0.2.0 LANGUAGES C CXX
   DESCRIPTION "Tells whether a locked or camouflaged netlist holds")
 include(GNUInstallDirs)
 

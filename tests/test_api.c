@@ -230,7 +230,8 @@ TEST(misuse_is_refused_with_its_cause)
                  "oracle");
     assert_fails(keylens_attack(context, locked, NULL, "x", NULL, &none), KEYLENS_BAD_INPUT,
                  "not an attack");
-    assert_fails(keylens_write(context, alu, "/dev/full", NULL), KEYLENS_UNAVAILABLE, "No space");
+    assert_fails(keylens_write(context, alu, scratch_path("absent/a.v"), NULL), KEYLENS_UNAVAILABLE,
+                 "No such file");
     assert_int_equal(keylens_info(NULL, alu, &none), KEYLENS_NO_MEMORY);
 }
 

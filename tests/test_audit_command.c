@@ -227,8 +227,8 @@ TEST(a_proof_among_acyclic_keys_is_no_proof)
 TEST(a_slow_command_loses_no_result)
 {
     const char *json =
-        assert_runs("keylens audit l.bench --time 1.5 --json --oracle-cmd 'while read -r line; do "
-                    "echo $line; [ -n \"$line\" ] || sleep 0.8; done | " CHIP "'");
+        assert_runs("keylens audit l.bench --time 3 --json --oracle-cmd 'while read -r line; do "
+                    "echo $line; [ -n \"$line\" ] || sleep 1.6; done | " CHIP "'");
     assert_int_equal(strlen(field(json, "key")), 4);
 }
 

@@ -13,7 +13,7 @@ typedef struct {
     kl_sites sites;
     kl_choices choices;
     kl_board board; /* starts at the right key, with one page */
-    kl_page *page;
+    kl_board_page *page;
     kl_sim sim; /* of the locked netlist */
     kl_random random;
     uint8_t *key;

@@ -46,6 +46,12 @@ TEST(the_key_goes_to_a_private_file_and_nowhere_else)
     assert_runs("keylens verify a.bench --oracle c.bench --key @a.bench.key");
 }
 
+TEST(a_percentage_may_have_its_sign)
+{
+    assert_runs("for p in 10 10%%; do keylens lock c.bench --scheme XOR --scale $p --seed 1 -o "
+                "p$p.bench || exit; done; cmp p10.bench p10%%.bench");
+}
+
 TEST(only_a_seed_repeats_a_lock)
 {
     assert_runs(
@@ -109,6 +115,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_key_goes_to_a_private_file_and_nowhere_else),
+        cmocka_unit_test(a_percentage_may_have_its_sign),
         cmocka_unit_test(only_a_seed_repeats_a_lock),
         cmocka_unit_test(a_second_lock_extends_the_key),
         cmocka_unit_test(new_key_inputs_take_the_key_prefix),

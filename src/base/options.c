@@ -58,6 +58,7 @@ static kl_status check_value(const kl_option *option, const char *text, kl_error
     } else if (option->type == KL_OPT_INTEGER || option->type == KL_OPT_NUMBER) {
         const bool whole = option->type == KL_OPT_INTEGER;
         const double value = whole ? (double)strtoll(text, &end, 10) : strtod(text, &end);
+        end += end > text && *end == '%' && option->value && strcmp(option->value, "PERCENT") == 0;
         if (end == text || *end || !(value >= option->min && value <= option->max))
             return kl_fail(err, KL_BAD_INPUT, "--%s takes a %snumber from %.10g to %.10g, not '%s'",
                            option->name, whole ? "whole " : "", option->min, option->max, text);

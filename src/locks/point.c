@@ -60,7 +60,7 @@ static kl_ids draw_inputs(const kl_locking *locking, kl_net output, const bool *
     return inputs;
 }
 
-kl_status kl_point_start(kl_locking *locking, size_t rows, bool in_pairs, kl_point *point,
+kl_status kl_point_start(kl_locking *locking, size_t rows, bool in_pairs, kl_point_function *point,
                          kl_error *err)
 {
     const bool *usable = kl_lock_usable_nets(locking->netlist, locking->pool);
@@ -80,11 +80,11 @@ kl_status kl_point_start(kl_locking *locking, size_t rows, bool in_pairs, kl_poi
         return kl_fail(err, KL_BAD_INPUT, "this lock takes a multiple of %zu key bits, such as %zu",
                        step, (bits / step + 1) * step);
     const size_t size = KL_MIN((kl_lock_size(locking) + step - 1) / step * step, room);
-    *point = (kl_point){locking, output, size / rows, inputs.at};
+    *point = (kl_point_function){locking, output, size / rows, inputs.at};
     return KL_OK;
 }
 
-uint8_t *kl_point_draw_pattern(const kl_point *point)
+uint8_t *kl_point_draw_pattern(const kl_point_function *point)
 {
     uint8_t *pattern = KL_NEW(point->locking->pool, uint8_t, point->width);
     for (size_t i = 0; pattern && i < point->width; i++)
@@ -92,13 +92,13 @@ uint8_t *kl_point_draw_pattern(const kl_point *point)
     return pattern;
 }
 
-static kl_net *new_row(const kl_point *point)
+static kl_net *new_row(const kl_point_function *point)
 {
     kl_pool *pool = point->locking->pool;
     return pool->failed ? NULL : KL_NEW(pool, kl_net, point->width);
 }
 
-kl_net *kl_point_add_keys(const kl_point *point, const uint8_t *pattern)
+kl_net *kl_point_add_keys(const kl_point_function *point, const uint8_t *pattern)
 {
     kl_net *keys = new_row(point);
     for (size_t i = 0; keys && i < point->width; i++)
@@ -106,7 +106,8 @@ kl_net *kl_point_add_keys(const kl_point *point, const uint8_t *pattern)
     return keys;
 }
 
-kl_net *kl_point_compare(const kl_point *point, const kl_net *keys, const uint8_t *inverted)
+kl_net *kl_point_compare(const kl_point_function *point, const kl_net *keys,
+                         const uint8_t *inverted)
 {
     kl_net *row = new_row(point);
     for (size_t i = 0; row && i < point->width; i++)
@@ -115,7 +116,7 @@ kl_net *kl_point_compare(const kl_point *point, const kl_net *keys, const uint8_
     return row;
 }
 
-kl_net *kl_point_match(const kl_point *point, const kl_net *nets, const uint8_t *pattern)
+kl_net *kl_point_match(const kl_point_function *point, const kl_net *nets, const uint8_t *pattern)
 {
     kl_net *row = new_row(point);
     for (size_t i = 0; row && i < point->width; i++)
@@ -123,7 +124,7 @@ kl_net *kl_point_match(const kl_point *point, const kl_net *nets, const uint8_t 
     return row;
 }
 
-kl_net kl_point_tree(const kl_point *point, kl_kind kind, kl_net *nets, size_t count)
+kl_net kl_point_tree(const kl_point_function *point, kl_kind kind, kl_net *nets, size_t count)
 {
     if (!nets)
         return point->inputs[0];
@@ -135,13 +136,14 @@ kl_net kl_point_tree(const kl_point *point, kl_kind kind, kl_net *nets, size_t c
     return nets[0];
 }
 
-kl_net kl_point_key_is_wrong(const kl_point *point, const kl_net *keys, const uint8_t *pattern)
+kl_net kl_point_key_is_wrong(const kl_point_function *point, const kl_net *keys,
+                             const uint8_t *pattern)
 {
     const kl_net right = kl_point_all(point, kl_point_match(point, keys, pattern));
     return KL_ADD_GATE(point->locking->netlist, KL_NOT, right);
 }
 
-void kl_point_flip(const kl_point *point, kl_net flip)
+void kl_point_flip(const kl_point_function *point, kl_net flip)
 {
     const kl_net source = kl_netlist_detach(point->locking->netlist, point->output);
     KL_DEFINE_GATE(point->locking->netlist, point->output, KL_XOR, source, flip);

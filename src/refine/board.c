@@ -18,7 +18,7 @@ kl_status kl_board_start(kl_board *board, const kl_choices *choices, const uint3
     const size_t cells = choices->cells.count, outputs = choices->outputs.count;
     kl_pool *pool = &board->pool;
     board->choices = choices;
-    board->cells = kl_pool_copy(pool, choices->cells.at, cells, sizeof(kl_cell));
+    board->cells = kl_pool_copy(pool, choices->cells.at, cells, sizeof(kl_board_cell));
     board->picks = KL_NEW(pool, uint32_t, choices->points.count);
     board->errors = KL_NEW(pool, uint32_t, outputs);
     board->pending = KL_NEW(pool, uint64_t, cells / 64 + 1);
@@ -41,32 +41,32 @@ void kl_board_free(kl_board *board)
     kl_pool_free(&board->pool);
 }
 
-kl_page *kl_board_new_page(kl_board *board)
+kl_board_page *kl_board_new_page(kl_board *board)
 {
     const size_t cells = board->choices->cells.count, outputs = board->choices->outputs.count;
-    kl_page *page = KL_NEW(&board->pool, kl_page, 1);
+    kl_board_page *page = KL_NEW(&board->pool, kl_board_page, 1);
     kl_block *blocks = KL_NEW(&board->pool, kl_block, cells + 2 * outputs);
     if (board->pool.failed)
         return NULL;
-    *page =
-        (kl_page){.values = blocks, .answers = blocks + cells, .wrong = blocks + cells + outputs};
+    *page = (kl_board_page){
+        .values = blocks, .answers = blocks + cells, .wrong = blocks + cells + outputs};
     return page;
 }
 
 KL_SIMD static void simulate(const kl_board *board, kl_block *values)
 {
-    const kl_cell *cells = board->cells;
+    const kl_board_cell *cells = board->cells;
     for (size_t cell = kl_choices_first_gate(board->choices), end = board->choices->cells.count;
          cell < end; cell++)
         values[cell] = kl_cell_value(values, cells[cell]);
 }
 
-void kl_board_simulate(const kl_board *board, kl_page *page)
+void kl_board_simulate(const kl_board *board, kl_board_page *page)
 {
     simulate(board, page->values);
 }
 
-KL_INLINE void score_output(kl_board *board, kl_page *page, size_t output, bool listed)
+KL_INLINE void score_output(kl_board *board, kl_board_page *page, size_t output, bool listed)
 {
     const kl_block wrong =
         (kl_lit_value(page->values, board->choices->outputs.at[output]) ^ page->answers[output]) &
@@ -80,13 +80,13 @@ KL_INLINE void score_output(kl_board *board, kl_page *page, size_t output, bool 
     }
 }
 
-KL_SIMD static void score(kl_board *board, kl_page *page, bool listed)
+KL_SIMD static void score(kl_board *board, kl_board_page *page, bool listed)
 {
     for (size_t output = 0; output < board->choices->outputs.count; output++)
         score_output(board, page, output, listed);
 }
 
-void kl_board_score(kl_board *board, kl_page *page, bool listed)
+void kl_board_score(kl_board *board, kl_board_page *page, bool listed)
 {
     score(board, page, listed);
 }
@@ -178,7 +178,7 @@ KL_SIMD static void try_flip(kl_board *board, kl_block *values, uint32_t cell,
     propagate(board, values, words);
 }
 
-void kl_board_try_flip(kl_board *board, kl_page *page, uint32_t cell, const kl_block *lanes)
+void kl_board_try_flip(kl_board *board, kl_board_page *page, uint32_t cell, const kl_block *lanes)
 {
     try_flip(board, page->values, cell, lanes);
 }
@@ -195,7 +195,7 @@ KL_SIMD static void try_moves(kl_board *board, kl_block *values, const kl_move *
     propagate(board, values, words);
 }
 
-void kl_board_try_moves(kl_board *board, kl_page *page, const kl_move *moves, size_t count)
+void kl_board_try_moves(kl_board *board, kl_board_page *page, const kl_move *moves, size_t count)
 {
     try_moves(board, page->values, moves, count);
 }
@@ -206,12 +206,12 @@ KL_SIMD static void undo(const kl_board *board, kl_block *values)
         values[board->trail[i]] = board->trail_values[i];
 }
 
-void kl_board_undo(kl_board *board, kl_page *page)
+void kl_board_undo(kl_board *board, kl_board_page *page)
 {
     undo(board, page->values);
 }
 
-KL_SIMD static void score_touched(kl_board *board, kl_page *page)
+KL_SIMD static void score_touched(kl_board *board, kl_board_page *page)
 {
     for (size_t i = 0; i < board->touched_count; i++)
         score_output(board, page, board->touched[i], true);
@@ -248,7 +248,7 @@ size_t kl_board_surroundings(kl_board *board, uint32_t cell, size_t limit, const
     queue[0] = cell;
     set_bit(listed, cell);
     for (size_t head = 0; head < count; head++) {
-        const kl_cell form = board->cells[queue[head]];
+        const kl_board_cell form = board->cells[queue[head]];
         const kl_lit inputs[] = {form.select, form.low, form.high};
         const uint32_t first = choices->first_reader[queue[head]],
                        readers = choices->first_reader[queue[head] + 1] - first;

@@ -12,7 +12,7 @@ typedef struct {
     kl_block *wrong;   /* by output, within `lanes` */
     kl_block lanes;    /* those that hold an answered pattern */
     uint64_t errors;
-} kl_page;
+} kl_board_page;
 
 typedef struct {
     uint32_t point, option;
@@ -21,9 +21,9 @@ typedef struct {
 typedef struct {
     kl_pool pool;
     const kl_choices *choices;
-    kl_cell *cells;
+    kl_board_cell *cells;
     uint32_t *picks;
-    KL_VECTOR(kl_page *) pages;
+    KL_VECTOR(kl_board_page *) pages;
     uint32_t *errors; /* by output, over all pages */
     uint64_t total_errors;
 
@@ -40,7 +40,7 @@ typedef struct {
     size_t touched_count;
 } kl_board;
 
-KL_INLINE kl_block kl_cell_value(const kl_block *values, kl_cell cell)
+KL_INLINE kl_block kl_cell_value(const kl_block *values, kl_board_cell cell)
 {
     const kl_block low = kl_lit_value(values, cell.low);
     return low ^ (kl_lit_value(values, cell.select) & (low ^ kl_lit_value(values, cell.high)));
@@ -57,14 +57,14 @@ kl_status kl_board_start(kl_board *board, const kl_choices *choices, const uint3
 void kl_board_free(kl_board *board);
 
 /* An empty page that the board owns but does not keep simulated; NULL where memory ran out. */
-kl_page *kl_board_new_page(kl_board *board);
+kl_board_page *kl_board_new_page(kl_board *board);
 
 /* Simulates every cell of a page. */
-void kl_board_simulate(const kl_board *board, kl_page *page);
+void kl_board_simulate(const kl_board *board, kl_board_page *page);
 
 /* Compares a simulated page with its answers. With `listed`, the page is one of `board->pages`,
  * and the board's counts follow. */
-void kl_board_score(kl_board *board, kl_page *page, bool listed);
+void kl_board_score(kl_board *board, kl_board_page *page, bool listed);
 
 /* Leaves the outputs marked in `board->ignored` out of all trials, along with the cells that only
  * they need, whose values then go stale. */
@@ -83,9 +83,9 @@ void kl_board_set(kl_board *board, kl_move move);
 
 /* Each starts a trial on one page, which kl_board_undo ends: the first inverts a cell in some
  * lanes, and the second follows up points that were just set. */
-void kl_board_try_flip(kl_board *board, kl_page *page, uint32_t cell, const kl_block *lanes);
-void kl_board_try_moves(kl_board *board, kl_page *page, const kl_move *moves, size_t count);
-void kl_board_undo(kl_board *board, kl_page *page);
+void kl_board_try_flip(kl_board *board, kl_board_page *page, uint32_t cell, const kl_block *lanes);
+void kl_board_try_moves(kl_board *board, kl_board_page *page, const kl_move *moves, size_t count);
+void kl_board_undo(kl_board *board, kl_board_page *page);
 
 /* Lists up to `limit` gate cells, nearest to `cell` first, and returns their count. The list lasts
  * until the next trial. */

@@ -18,7 +18,7 @@ static bool board_tells_apart(kl_worker *w, kl_move move)
     bool apart = false;
     kl_board_set(board, move);
     for (size_t i = w->mark.first_page; i < board->pages.count && !apart; i++) {
-        kl_page *page = board->pages.at[i];
+        kl_board_page *page = board->pages.at[i];
         kl_board_try_moves(board, page, &move, 1);
         kl_board_undo(board, page);
         for (size_t t = 0; t < board->touched_count && !apart; t++) {

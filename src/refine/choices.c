@@ -6,12 +6,12 @@
 /* However sure the prior is, the oracle's answers must be able to overrule it. */
 #define LEAST_PROBABILITY 1e-3F
 
-static kl_cell cell_of_node(const kl_node *node, kl_lit inverted)
+static kl_board_cell cell_of_node(const kl_node *node, kl_lit inverted)
 {
     const kl_lit low = node->kind == KL_NODE_AND ? KL_FALSE : node->in[1];
     const kl_lit high =
         node->kind == KL_NODE_MUX ? node->in[2] : node->in[1] ^ (node->kind == KL_NODE_XOR);
-    return (kl_cell){node->in[0], low ^ inverted, high ^ inverted};
+    return (kl_board_cell){node->in[0], low ^ inverted, high ^ inverted};
 }
 
 /* A gate site's alternative becomes the point's own cell, so the others are never simulated. */
@@ -23,7 +23,7 @@ static void add_site(kl_choices *choices, kl_aig *aig, size_t index, kl_lit *lit
         const kl_lit lit = lits[option->net] ^ option->inverted;
         const kl_node *node = &aig->nodes.at[kl_node_of(lit)];
         const bool own = choices->sites->inner[option->net] && node->kind != KL_NODE_SOURCE;
-        choices->options.at[i] = own ? cell_of_node(node, lit & 1) : (kl_cell){.low = lit};
+        choices->options.at[i] = own ? cell_of_node(node, lit & 1) : (kl_board_cell){.low = lit};
     }
     lits[site->root] = kl_aig_source(aig);
     choices->points.at[index] =
@@ -42,8 +42,8 @@ static void build_graph(const kl_netlist *locked, kl_choices *choices, kl_aig *a
         const kl_lit lit = lits[locked->keys.at[bit]] = kl_aig_source(aig);
         KL_PUSH(&choices->pool, choices->points,
                 (kl_point){kl_node_of(lit), (uint32_t)choices->options.count, 2});
-        KL_PUSH(&choices->pool, choices->options, (kl_cell){.low = KL_FALSE});
-        KL_PUSH(&choices->pool, choices->options, (kl_cell){.low = KL_TRUE});
+        KL_PUSH(&choices->pool, choices->options, (kl_board_cell){.low = KL_FALSE});
+        KL_PUSH(&choices->pool, choices->options, (kl_board_cell){.low = KL_TRUE});
     }
     for (size_t i = 0; i < locked->order.count; i++) {
         const kl_net net = locked->order.at[i];
@@ -56,16 +56,16 @@ static void build_graph(const kl_netlist *locked, kl_choices *choices, kl_aig *a
         KL_PUSH(&choices->pool, choices->outputs, lits[locked->outputs.at[i]]);
 }
 
-static void mark_inputs(bool *needed, kl_cell cell)
+static void mark_inputs(bool *needed, kl_board_cell cell)
 {
     needed[kl_node_of(cell.select)] = needed[kl_node_of(cell.low)] = needed[kl_node_of(cell.high)] =
         true;
 }
 
-static kl_cell renumbered(kl_cell cell, const kl_lit *map)
+static kl_board_cell renumbered(kl_board_cell cell, const kl_lit *map)
 {
-    return (kl_cell){kl_lit_mapped(map, cell.select), kl_lit_mapped(map, cell.low),
-                     kl_lit_mapped(map, cell.high)};
+    return (kl_board_cell){kl_lit_mapped(map, cell.select), kl_lit_mapped(map, cell.low),
+                           kl_lit_mapped(map, cell.high)};
 }
 
 /* Keeps the sources and what an output or an option needs. */
@@ -100,12 +100,12 @@ static void visit_reads(kl_choices *choices, uint32_t *last_reader)
     memset(last_reader, 0, choices->cells.count * sizeof *last_reader);
     for (uint32_t cell = kl_choices_first_gate(choices); cell < choices->cells.count; cell++) {
         const uint32_t point = choices->point_of_cell[cell];
-        const kl_cell *forms = point == KL_NONE
-                                   ? &choices->cells.at[cell]
-                                   : &choices->options.at[choices->points.at[point].first];
+        const kl_board_cell *forms = point == KL_NONE
+                                         ? &choices->cells.at[cell]
+                                         : &choices->options.at[choices->points.at[point].first];
         const uint32_t count = point == KL_NONE ? 1 : choices->points.at[point].count;
         for (uint32_t i = 0; i < 3 * count; i++) {
-            const kl_cell form = forms[i / 3];
+            const kl_board_cell form = forms[i / 3];
             const uint32_t source = kl_node_of((kl_lit[]){form.select, form.low, form.high}[i % 3]);
             if (!source || last_reader[source] == cell)
                 continue;
@@ -202,7 +202,7 @@ void kl_choices_to_key(const kl_choices *choices, const uint32_t *picks, uint8_t
         }
 }
 
-void kl_choices_instantiate(const kl_choices *choices, const kl_cell *cells, kl_aig *aig,
+void kl_choices_instantiate(const kl_choices *choices, const kl_board_cell *cells, kl_aig *aig,
                             kl_lit *map)
 {
     kl_aig_start(aig, choices->inputs);
@@ -211,7 +211,7 @@ void kl_choices_instantiate(const kl_choices *choices, const kl_cell *cells, kl_
                                                           : kl_cell_build(aig, cells[cell], map);
 }
 
-kl_status kl_choices_logic(const kl_choices *choices, const kl_cell *cells, kl_logic *logic,
+kl_status kl_choices_logic(const kl_choices *choices, const kl_board_cell *cells, kl_logic *logic,
                            kl_error *err)
 {
     KL_SCRATCH(scratch);

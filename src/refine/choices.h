@@ -9,7 +9,7 @@
 /* `select ? high : low`, on literals of lower cells. Cell 0 is false, and the inputs follow. */
 typedef struct {
     kl_lit select, low, high;
-} kl_cell;
+} kl_board_cell;
 
 /* A site, or a key bit that fits none. */
 typedef struct {
@@ -21,12 +21,12 @@ typedef struct {
     kl_pool pool;
     const kl_sites *sites;
     size_t inputs;
-    KL_VECTOR(kl_cell) cells;
+    KL_VECTOR(kl_board_cell) cells;
     KL_VECTOR(kl_point) points; /* the sites, numbered as in `sites`, then the plain key bits */
-    KL_VECTOR(kl_cell) options; /* likewise */
-    float *cost;                /* of each option: minus the log of its prior probability */
-    uint32_t *point_of_cell;    /* KL_NONE for a fixed cell */
-    kl_ids outputs;             /* literals */
+    KL_VECTOR(kl_board_cell) options; /* likewise */
+    float *cost;                      /* of each option: minus the log of its prior probability */
+    uint32_t *point_of_cell;          /* KL_NONE for a fixed cell */
+    kl_ids outputs;                   /* literals */
     /* The cells that read cell c under any option: readers[first_reader[c]] up to that of c + 1. */
     uint32_t *first_reader, *readers;
     /* The outputs at each cell, as a list that ends with KL_NONE. */
@@ -44,9 +44,9 @@ void kl_choices_to_key(const kl_choices *choices, const uint32_t *picks, uint8_t
 
 /* Builds the circuit of `cells` in `aig`, which must be empty, and sets `map` to each cell's
  * literal. */
-void kl_choices_instantiate(const kl_choices *choices, const kl_cell *cells, kl_aig *aig,
+void kl_choices_instantiate(const kl_choices *choices, const kl_board_cell *cells, kl_aig *aig,
                             kl_lit *map);
-kl_status kl_choices_logic(const kl_choices *choices, const kl_cell *cells, kl_logic *logic,
+kl_status kl_choices_logic(const kl_choices *choices, const kl_board_cell *cells, kl_logic *logic,
                            kl_error *err);
 
 static inline uint32_t kl_choices_first_gate(const kl_choices *choices)
@@ -54,7 +54,7 @@ static inline uint32_t kl_choices_first_gate(const kl_choices *choices)
     return (uint32_t)choices->inputs + 1;
 }
 
-static inline kl_lit kl_cell_build(kl_aig *aig, kl_cell cell, const kl_lit *map)
+static inline kl_lit kl_cell_build(kl_aig *aig, kl_board_cell cell, const kl_lit *map)
 {
     return kl_aig_mux(aig, kl_lit_mapped(map, cell.select), kl_lit_mapped(map, cell.low),
                       kl_lit_mapped(map, cell.high));

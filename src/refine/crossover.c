@@ -51,7 +51,7 @@ static uint32_t root_of(uint32_t *parent, uint32_t point)
     return point;
 }
 
-static void inherit(mixer *m, uint32_t cell, kl_cell form)
+static void inherit(mixer *m, uint32_t cell, kl_board_cell form)
 {
     const uint32_t inputs[] = {kl_node_of(form.select), kl_node_of(form.low),
                                kl_node_of(form.high)};

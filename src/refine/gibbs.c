@@ -56,7 +56,7 @@ static void pick_contenders(const kl_board *board, const kl_survey *survey, uint
 }
 
 /* Inverting the cell once, wherever any option differs, scores all the options. */
-KL_SIMD static bool try_page(kl_gibbs *gibbs, kl_board *board, kl_page *page, uint32_t cell,
+KL_SIMD static bool try_page(kl_gibbs *gibbs, kl_board *board, kl_board_page *page, uint32_t cell,
                              contest *c)
 {
     kl_block differs[MAX_CONTENDERS], any = {0};

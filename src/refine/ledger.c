@@ -63,7 +63,7 @@ size_t kl_ledger_affordable(kl_ledger *ledger, double seconds, bool needed)
                : 0;
 }
 
-kl_status kl_ledger_ask(kl_ledger *ledger, kl_page *page, size_t patterns, kl_error *err)
+kl_status kl_ledger_ask(kl_ledger *ledger, kl_board_page *page, size_t patterns, kl_error *err)
 {
     /* The queries are booked first, so that no worker waits for another's answers. */
     pthread_mutex_lock(&ledger->lock);
@@ -75,7 +75,7 @@ kl_status kl_ledger_ask(kl_ledger *ledger, kl_page *page, size_t patterns, kl_er
                            err);
 }
 
-kl_status kl_ledger_keep(kl_ledger *ledger, const kl_page *page, const kl_block *lanes,
+kl_status kl_ledger_keep(kl_ledger *ledger, const kl_board_page *page, const kl_block *lanes,
                          kl_error *err)
 {
     const size_t inputs = ledger->choices->inputs, outputs = ledger->choices->outputs.count;
@@ -108,7 +108,7 @@ kl_status kl_ledger_fetch(kl_ledger *ledger, kl_bookmark *mark, kl_board *board,
             KL_PUSH(&board->pool, board->pages, kl_board_new_page(board));
         if (board->pool.failed)
             return kl_no_memory(err);
-        kl_page *page = board->pages.at[mark->first_page + index];
+        kl_board_page *page = board->pages.at[mark->first_page + index];
         pthread_mutex_lock(&ledger->lock);
         memcpy(page->values + 1, ledger->kept.at[index], inputs * sizeof(kl_block));
         memcpy(page->answers, ledger->kept.at[index] + inputs, outputs * sizeof(kl_block));

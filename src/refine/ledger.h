@@ -44,14 +44,14 @@ void kl_ledger_play(kl_ledger *ledger, kl_bookmark *mark, kl_board *board, const
 void kl_ledger_read(kl_ledger *ledger, kl_bookmark *mark, uint32_t *picks);
 
 /* Has the oracle answer the first lanes of the page, as many of `patterns` as are allowed. */
-kl_status kl_ledger_ask(kl_ledger *ledger, kl_page *page, size_t patterns, kl_error *err);
+kl_status kl_ledger_ask(kl_ledger *ledger, kl_board_page *page, size_t patterns, kl_error *err);
 
 /* How many lanes of a page to ask about, for about `seconds` of the oracle's time. Unless they are
  * `needed`, none while a slow oracle is busy. */
 size_t kl_ledger_affordable(kl_ledger *ledger, double seconds, bool needed);
 
 /* Keeps those answered lanes of a page. */
-kl_status kl_ledger_keep(kl_ledger *ledger, const kl_page *page, const kl_block *lanes,
+kl_status kl_ledger_keep(kl_ledger *ledger, const kl_board_page *page, const kl_block *lanes,
                          kl_error *err);
 
 /* Brings the board's pages up to date with the kept patterns. */

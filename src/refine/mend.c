@@ -6,7 +6,7 @@ enum { SMALLEST_WINDOW = 36, LARGEST_WINDOW = 3000 };
 static kl_fault pick_fault(kl_worker *w, uint32_t output)
 {
     uint32_t skip = kl_random_below(&w->random, w->board.errors[output]);
-    for (kl_page **page = w->board.pages.at;; page++) {
+    for (kl_board_page **page = w->board.pages.at;; page++) {
         const kl_block *wrong = &(*page)->wrong[output];
         const unsigned count = kl_block_count(wrong);
         if (skip < count)
@@ -51,7 +51,7 @@ static void measure_depths(kl_worker *w)
 {
     const kl_choices *choices = w->board.choices;
     for (size_t index = 0; index < choices->cells.count; index++) {
-        const kl_cell cell = w->board.cells[index];
+        const kl_board_cell cell = w->board.cells[index];
         const float data =
             KL_MAX(w->depths[kl_node_of(cell.low)], w->depths[kl_node_of(cell.high)]);
         w->depths[index] = index ? KL_MAX(data, w->depths[kl_node_of(cell.select)]) +

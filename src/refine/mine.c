@@ -137,7 +137,7 @@ static void draw_patterns(kl_worker *w)
         kl_blocks_perturb(random, inputs, count, 2 + kl_random_below(random, 3));
     } else {
         const size_t newest = (w->mark.kept - 1) / KL_LANES % w->ledger->max_batches;
-        const kl_page *parents =
+        const kl_board_page *parents =
             w->board.pages
                 .at[w->mark.first_page + (way < 5 ? newest : kl_random_below(random, kept))];
         memcpy(inputs, parents->values + 1, count * sizeof *inputs);

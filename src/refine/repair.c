@@ -103,7 +103,7 @@ static bool widen(attempt *a, size_t size)
     return a->window.count > before;
 }
 
-static void note_side_inputs(attempt *a, kl_cell form)
+static void note_side_inputs(attempt *a, kl_board_cell form)
 {
     const kl_lit inputs[] = {form.select, form.low, form.high};
     for (int i = 0; i < 3; i++)
@@ -122,7 +122,7 @@ static void find_cone(attempt *a)
     for (size_t i = 0; i < a->window.count; i++)
         reach[choices->points.at[a->window.at[i].point].cell] = REACHED;
     for (uint32_t cell = kl_choices_first_gate(choices); cell < choices->cells.count; cell++) {
-        const kl_cell form = a->board->cells[cell];
+        const kl_board_cell form = a->board->cells[cell];
         if (reach[cell] == REACHED) {
             const kl_point point = choices->points.at[choices->point_of_cell[cell]];
             for (uint32_t i = 0; i < point.count; i++)
@@ -173,7 +173,7 @@ static void require_bit(attempt *a, kl_fault bit)
     for (size_t i = 0; i < a->cone.count && a->cone.at[i] <= kl_node_of(output); i++) {
         const uint32_t cell = a->cone.at[i], point = choices->point_of_cell[cell];
         const uint32_t place = point == KL_NONE ? 0 : a->repair->slot_of_point[point];
-        const kl_cell form = a->board->cells[cell];
+        const kl_board_cell form = a->board->cells[cell];
         const kl_lit select = kl_lit_mapped(map, form.select);
         if (place)
             map[cell] = kl_solver_settled(&a->solver, fold_point(a, &a->window.at[place - 1]));
@@ -256,7 +256,7 @@ static uint32_t some_lane(attempt *a, const kl_block *lanes)
 
 /* Reads a trial on one page. Outputs that are wrong anyway may get worse: where one control signal
  * feeds many of them, none could be mended otherwise. */
-static void inspect_page(attempt *a, kl_page *page, verdict *v)
+static void inspect_page(attempt *a, kl_board_page *page, verdict *v)
 {
     const kl_board *board = a->board;
     const uint32_t target = a->bits.at[0].output;

@@ -11,7 +11,7 @@ enum { CALLS_PER_SOLVER = 20 };
 void kl_separator_start(kl_separator *separator, const kl_choices *choices, kl_pool *pool)
 {
     const size_t cells = choices->cells.count;
-    *separator = (kl_separator){.cells = KL_NEW(pool, kl_cell, cells),
+    *separator = (kl_separator){.cells = KL_NEW(pool, kl_board_cell, cells),
                                 .base = KL_NEW(pool, kl_lit, cells),
                                 .copy = KL_NEW(pool, kl_lit, cells),
                                 .changed = KL_NEW(pool, uint32_t, cells),
@@ -29,7 +29,7 @@ void kl_separator_load(kl_separator *s, const kl_board *board)
 {
     const kl_choices *choices = board->choices;
     kl_separator_free(s);
-    memcpy(s->cells, board->cells, choices->cells.count * sizeof(kl_cell));
+    memcpy(s->cells, board->cells, choices->cells.count * sizeof(kl_board_cell));
     kl_choices_instantiate(choices, s->cells, &s->aig, s->base);
     memcpy(s->copy, s->base, choices->cells.count * sizeof(kl_lit));
     s->calls = 0;
@@ -62,7 +62,7 @@ static size_t build_copy(kl_separator *s, const kl_choices *choices, kl_move mov
     return count;
 }
 
-static bool reads(kl_cell form, uint32_t cell)
+static bool reads(kl_board_cell form, uint32_t cell)
 {
     return kl_node_of(form.select) == cell || kl_node_of(form.low) == cell ||
            kl_node_of(form.high) == cell;

@@ -11,9 +11,9 @@ typedef struct {
     kl_aig aig;
     kl_solver solver;
     unsigned calls;
-    kl_cell *cells;      /* the circuit in `aig` */
-    kl_lit *base, *copy; /* each cell's literal, as it is and under the move */
-    kl_lit *onward;      /* by cell: it differs, and so does a chain of readers */
+    kl_board_cell *cells; /* the circuit in `aig` */
+    kl_lit *base, *copy;  /* each cell's literal, as it is and under the move */
+    kl_lit *onward;       /* by cell: it differs, and so does a chain of readers */
     uint32_t *changed;
     uint64_t *pending;
 } kl_separator;

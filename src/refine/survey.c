@@ -15,7 +15,7 @@ void kl_survey_start(kl_survey *survey, const kl_choices *choices, kl_pool *pool
 }
 
 /* Carries the outputs' lanes, or with `wrong` those of their errors, back to every cell. */
-KL_SIMD static void trace(const kl_board *board, const kl_page *page, const kl_block *wrong,
+KL_SIMD static void trace(const kl_board *board, const kl_board_page *page, const kl_block *wrong,
                           kl_block *lanes)
 {
     const kl_choices *choices = board->choices;
@@ -28,7 +28,7 @@ KL_SIMD static void trace(const kl_board *board, const kl_page *page, const kl_b
          index-- > first;) {
         if (!kl_board_is_live(board, index))
             continue;
-        const kl_cell cell = board->cells[index];
+        const kl_board_cell cell = board->cells[index];
         const kl_block here = lanes[index], select = kl_lit_value(values, cell.select);
         lanes[kl_node_of(cell.select)] |=
             here & (kl_lit_value(values, cell.low) ^ kl_lit_value(values, cell.high));
@@ -37,12 +37,12 @@ KL_SIMD static void trace(const kl_board *board, const kl_page *page, const kl_b
     }
 }
 
-void kl_survey_trace(kl_survey *survey, const kl_board *board, const kl_page *page)
+void kl_survey_trace(kl_survey *survey, const kl_board *board, const kl_board_page *page)
 {
     trace(board, page, NULL, survey->seen);
 }
 
-KL_SIMD static void count_page(kl_survey *survey, const kl_board *board, const kl_page *page)
+KL_SIMD static void count_page(kl_survey *survey, const kl_board *board, const kl_board_page *page)
 {
     const kl_choices *choices = board->choices;
     for (size_t i = 0; i < (survey->only ? survey->only->count : choices->points.count); i++) {
@@ -75,7 +75,7 @@ static void mark_suspects(bool *suspect, const kl_board *board)
     for (size_t i = 0; i < choices->outputs.count; i++)
         suspect[kl_node_of(choices->outputs.at[i])] |= board->errors[i] && !board->ignored[i];
     for (size_t index = choices->cells.count; index-- > 0;) {
-        const kl_cell cell = board->cells[index];
+        const kl_board_cell cell = board->cells[index];
         if (suspect[index])
             suspect[kl_node_of(cell.select)] = suspect[kl_node_of(cell.low)] =
                 suspect[kl_node_of(cell.high)] = true;
@@ -88,7 +88,7 @@ void kl_survey_take(kl_survey *survey, const kl_board *board)
     memset(survey->fixes, 0, options * sizeof *survey->fixes);
     memset(survey->breaks, 0, options * sizeof *survey->breaks);
     for (size_t i = 0; i < board->pages.count; i++) {
-        const kl_page *page = board->pages.at[i];
+        const kl_board_page *page = board->pages.at[i];
         if (!kl_block_any(&page->lanes))
             continue;
         trace(board, page, NULL, survey->seen);

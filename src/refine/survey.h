@@ -21,6 +21,6 @@ void kl_survey_start(kl_survey *survey, const kl_choices *choices, kl_pool *pool
 void kl_survey_take(kl_survey *survey, const kl_board *board);
 
 /* Sets `seen` for one simulated page, in all its lanes. */
-void kl_survey_trace(kl_survey *survey, const kl_board *board, const kl_page *page);
+void kl_survey_trace(kl_survey *survey, const kl_board *board, const kl_board_page *page);
 
 #endif

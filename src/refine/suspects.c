@@ -21,7 +21,7 @@ void kl_suspects_start(kl_suspects *suspects, const kl_choices *choices, kl_pool
 
 /* What a cell may be: a point's options, or a fixed cell's one form. */
 typedef struct {
-    const kl_cell *cells;
+    const kl_board_cell *cells;
     const float *prices;
     uint32_t count;
 } forms;
@@ -42,7 +42,7 @@ static float to_set(const kl_suspects *s, kl_lit lit, unsigned value)
     return s->to_set[kl_node_of(lit)][value ^ (lit & 1)];
 }
 
-static float form_price(const kl_suspects *s, kl_cell cell, unsigned value)
+static float form_price(const kl_suspects *s, kl_board_cell cell, unsigned value)
 {
     const float low = to_set(s, cell.low, value), high = to_set(s, cell.high, value);
     const float by_select =
@@ -57,7 +57,7 @@ static void mark_cone(kl_suspects *s, const kl_board *board, uint32_t root)
     for (uint32_t cell = root; cell >= kl_choices_first_gate(board->choices); cell--) {
         if (!s->in_cone[cell])
             continue;
-        const kl_cell form = board->cells[cell];
+        const kl_board_cell form = board->cells[cell];
         s->in_cone[kl_node_of(form.select)] = s->in_cone[kl_node_of(form.low)] =
             s->in_cone[kl_node_of(form.high)] = true;
     }
@@ -107,7 +107,7 @@ static void lower(float *price, float offer)
 }
 
 /* Hands down the price of inverting the cell, whose new value is `wanted`, through each input. */
-static void show_inputs(kl_suspects *s, const kl_block *values, uint32_t lane, kl_cell form,
+static void show_inputs(kl_suspects *s, const kl_block *values, uint32_t lane, kl_board_cell form,
                         unsigned wanted, float price)
 {
     const unsigned select = kl_lane(&values[kl_node_of(form.select)], lane) ^ (form.select & 1);

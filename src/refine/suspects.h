@@ -5,7 +5,7 @@
 #include "refine/survey.h"
 
 typedef struct {
-    kl_page *page;
+    kl_board_page *page;
     uint32_t lane, output;
 } kl_fault;
 

@@ -53,11 +53,11 @@ void kl_worker_free(kl_worker *w)
 }
 
 /* A slow oracle renews the page a few lanes at a time. */
-static kl_status renew_page(kl_worker *w, kl_page *page, kl_error *err)
+static kl_status renew_page(kl_worker *w, kl_board_page *page, kl_error *err)
 {
     const kl_choices *choices = w->board.choices;
     const size_t used = kl_block_count(&page->lanes);
-    kl_page *fresh = w->trial;
+    kl_board_page *fresh = w->trial;
     kl_blocks_random(&w->random, fresh->values + 1, choices->inputs);
     KL_TRY(kl_ledger_ask(w->ledger, fresh,
                          kl_ledger_affordable(w->ledger,

@@ -25,8 +25,8 @@ typedef struct {
     uint16_t *failed_repairs; /* by output */
     float *depths;            /* by cell */
 
-    kl_page *trial, *outbox; /* patterns being tried, and those waiting for the oracle */
-    kl_page *focus;          /* one of the board's, empty outside a reheat */
+    kl_board_page *trial, *outbox; /* patterns being tried, and those waiting for the oracle */
+    kl_board_page *focus;          /* one of the board's, empty outside a reheat */
     size_t outbox_count;
     uint8_t *pattern;
     uint32_t *faults_wanted;   /* by output: how many more failing patterns to keep */

@@ -25,16 +25,10 @@ static void cone_free(cone *c)
     kl_netlist_free(&c->part);
 }
 
-static const kl_site *site_at(const cone *c, kl_net net)
-{
-    const uint32_t site = c->sites->site_of_net[net];
-    return site == KL_NONE ? NULL : &c->sites->sites.at[site];
-}
-
 /* A site reads what it chooses among, and not its key inputs. */
 static pins pins_of(const cone *c, kl_net net)
 {
-    const kl_site *site = site_at(c, net);
+    const kl_site *site = kl_site_at(c->sites, net);
     const bool wire = site && site->kind == KL_SITE_WIRE;
     pins p = {.count = wire   ? site->option_count
                        : site ? site->pin_count
@@ -102,7 +96,7 @@ static void open_up(cone *c, kl_net place)
         p.at[i] = driver_for(c, p.at[i], place);
     if (named < width)
         p.at[named] = add_label(c, kl_pool_printf(&c->part.pool, "%zu more", p.count - named));
-    const kl_site *site = site_at(c, net);
+    const kl_site *site = kl_site_at(c->sites, net);
     const kl_kind kind = c->locked->gates.at[net].kind;
     static const char *const captions[] = {
         [KL_SITE_GATE] = "gate?", [KL_SITE_WIRE] = "wire?", [KL_SITE_POLARITY] = "NOT?"};

@@ -59,6 +59,13 @@ static inline const kl_site_option *kl_site_options(const kl_sites *sites, size_
     return sites->options.at + sites->sites.at[site].first_option;
 }
 
+/* The site whose root `net` is, or NULL. */
+static inline const kl_site *kl_site_at(const kl_sites *sites, kl_net net)
+{
+    const uint32_t site = sites->site_of_net[net];
+    return site == KL_NONE ? NULL : &sites->sites.at[site];
+}
+
 /* The option, counted from 0 within the site, that `key` selects. */
 uint32_t kl_site_choice(const kl_sites *sites, size_t site, const uint8_t *key);
 

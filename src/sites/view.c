@@ -11,16 +11,10 @@ typedef struct {
     uint32_t *reads; /* of each net by pins; an output or a wire option counts as two */
 } builder;
 
-static const kl_site *site_at(const builder *b, kl_net net)
-{
-    const uint32_t site = b->sites->site_of_net[net];
-    return site == KL_NONE ? NULL : &b->sites->sites.at[site];
-}
-
 /* What a gate, or the gate or polarity site rooted in it, reads. */
 static const kl_net *pins_of(const builder *b, kl_net net, uint32_t *width)
 {
-    const kl_site *site = site_at(b, net);
+    const kl_site *site = kl_site_at(b->sites, net);
     *width = site ? site->pin_count : b->netlist->gates.at[net].width;
     if (*width == 0)
         return NULL;
@@ -39,7 +33,7 @@ static void count_reads(const builder *b)
         const kl_net *pins = pins_of(b, net, &width);
         for (uint32_t pin = 0; pin < width; pin++)
             b->reads[pins[pin]]++;
-        const kl_site *site = site_at(b, net);
+        const kl_site *site = kl_site_at(b->sites, net);
         for (uint32_t k = 0; site && site->kind == KL_SITE_WIRE && k < site->option_count; k++)
             b->reads[b->sites->options.at[site->first_option + k].net] += 2;
     }
@@ -49,7 +43,7 @@ static void add_node(const builder *b, kl_net net)
 {
     if (b->sites->inner[net])
         return;
-    const kl_site *site = site_at(b, net);
+    const kl_site *site = kl_site_at(b->sites, net);
     kl_view_node node = {.net = net, .site = KL_NONE, .first_pin = (uint32_t)b->view->pin_count};
     pins_of(b, net, &node.width);
     if (!site) {

@@ -3,7 +3,7 @@
 #include "locks/point.h"
 
 /* A tree that is 1 at `centre` under the right key, with key gates of random polarity. */
-static kl_net add_tree(const kl_point *point, const uint8_t *centre)
+static kl_net add_tree(const kl_point_function *point, const uint8_t *centre)
 {
     const uint8_t *secret = kl_point_draw_pattern(point);
     uint8_t *inverted = KL_NEW(point->locking->pool, uint8_t, point->width);
@@ -14,7 +14,7 @@ static kl_net add_tree(const kl_point *point, const uint8_t *centre)
 
 static kl_status apply(kl_locking *locking, kl_error *err)
 {
-    kl_point point;
+    kl_point_function point;
     KL_TRY(kl_point_start(locking, 2, false, &point, err));
     const uint8_t *centre = kl_point_draw_pattern(&point);
     const kl_net plain = add_tree(&point, centre), other = add_tree(&point, centre);

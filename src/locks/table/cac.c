@@ -5,7 +5,7 @@
 #include "locks/point.h"
 
 /* Draws row `row` of `secrets` until it differs from the rows before it. */
-static void draw_new_pattern(const kl_point *point, uint8_t *secrets, size_t row)
+static void draw_new_pattern(const kl_point_function *point, uint8_t *secrets, size_t row)
 {
     uint8_t *pattern = secrets + row * point->width;
     for (bool repeats = true; repeats;) {
@@ -20,7 +20,7 @@ static void draw_new_pattern(const kl_point *point, uint8_t *secrets, size_t row
 static kl_status apply(kl_locking *locking, kl_error *err)
 {
     const size_t rows = KL_MAX(locking->params->patterns, 1);
-    kl_point point;
+    kl_point_function point;
     KL_TRY(kl_point_start(locking, rows, false, &point, err));
     if (point.width < 32 && rows > (size_t)1 << (point.width - 1))
         return kl_fail(err, KL_BAD_INPUT, "rows of %zu key bits protect at most %zu patterns",

@@ -24,7 +24,7 @@ static kl_net add_column(kl_netlist *netlist, kl_net *bits, size_t count, kl_net
 }
 
 /* 1 where exactly `wanted` of the row's nets are. Overwrites the row. */
-static kl_net count_is(const kl_point *point, kl_net *row, size_t wanted)
+static kl_net count_is(const kl_point_function *point, kl_net *row, size_t wanted)
 {
     kl_netlist *netlist = point->locking->netlist;
     kl_net *column = KL_NEW(point->locking->pool, kl_net, 2 * point->width), digits[64];
@@ -42,7 +42,7 @@ static kl_net count_is(const kl_point *point, kl_net *row, size_t wanted)
 
 static kl_status apply(kl_locking *locking, kl_error *err)
 {
-    kl_point point;
+    kl_point_function point;
     KL_TRY(kl_point_start(locking, 1, false, &point, err));
     const size_t distance = locking->params->distance
                                 ? locking->params->distance

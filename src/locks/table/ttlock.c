@@ -3,7 +3,7 @@
 
 static kl_status apply(kl_locking *locking, kl_error *err)
 {
-    kl_point point;
+    kl_point_function point;
     KL_TRY(kl_point_start(locking, 1, false, &point, err));
     const uint8_t *secret = kl_point_draw_pattern(&point);
     const kl_net *keys = kl_point_add_keys(&point, secret);
