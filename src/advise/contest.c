@@ -7,11 +7,9 @@
 
 #include "audit/target.h"
 
-#define FIRST_ROUND_SHARE 0.4  /* of the time, and more if the audits would be too short */
-#define SECOND_ROUND_SHARE 0.5 /* of what is left; the leaders get the rest */
-#define GATES_PER_SECOND 10000 /* a shorter audit would end before its searches were under way */
-#define PROOF_SHARE 0.2        /* of what is left, at most, to lock one entrant */
-#define LEAST_SECONDS 0.5
+#define FIRST_ROUND_SHARE 0.4     /* of the time, and more if the audits would be too short */
+#define SECOND_ROUND_SHARE 0.5    /* of what is left; the leaders get the rest */
+#define PROOF_SHARE 0.2           /* of what is left, at most, to lock one entrant */
 #define LEAST_SECONDS_TO_RESIST 5 /* many locks outlast a shorter audit, and fall soon after */
 
 /* Its workers share the entrants, under `mutex`. */
@@ -233,8 +231,7 @@ kl_status kl_contest_run(kl_contest *contest, const kl_budget *budget, kl_error 
     heat h = {.contest = contest,
               .budget = budget,
               .mutex = PTHREAD_MUTEX_INITIALIZER,
-              .least_seconds =
-                  LEAST_SECONDS + (double)contest->original->order.count / GATES_PER_SECOND};
+              .least_seconds = kl_audit_least_seconds(contest->original)};
     KL_TRY(run_round(&h, true, FIRST_ROUND_SHARE, err));
     KL_TRY(run_round(&h, false, SECOND_ROUND_SHARE, err));
     for (kl_entrant *leader, *last = NULL;

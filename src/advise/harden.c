@@ -14,10 +14,6 @@
 #define REDRAW_END 0.42
 #define PLAYOFF_END 0.64
 
-#define GATES_PER_SECOND 10000 /* a shorter audit would end before its searches were under way */
-#define LEAST_SECONDS 0.5
-#define WORKING_ERROR_RATE 0.01
-
 enum { LEADERS = 2, REDRAWS = 4, MAX_ENTRIES = KL_RECIPE_COUNT + REDRAWS };
 
 const kl_option kl_harden_option_rows[] = {
@@ -71,7 +67,7 @@ static void search_free(search *s)
 /* An audit ends at a working circuit, so its distance says only when it was caught. */
 static double distance_left(const kl_protection *p)
 {
-    return p->attack && p->judgement.error_rate >= WORKING_ERROR_RATE
+    return p->attack && p->judgement.error_rate >= KL_WORKING_ERROR_RATE
                ? p->judgement.hamming_distance
                : 0;
 }
@@ -247,7 +243,7 @@ kl_status kl_harden(const kl_netlist *original, const uint8_t *earlier_key,
                 .budget = budget,
                 .start = kl_now(),
                 .seconds = isfinite(left) ? left : KL_HARDEN_SECONDS,
-                .least_seconds = LEAST_SECONDS + (double)original->order.count / GATES_PER_SECOND};
+                .least_seconds = kl_audit_least_seconds(original)};
     KL_TRY(run_search(&s, err));
     s.last = true;
     KL_TRY(audit_entry(&s, &s.entries[0], seconds_until(&s, 1), err));

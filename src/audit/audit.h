@@ -43,6 +43,14 @@ typedef struct {
     int threads;
 } kl_audit;
 
+#define KL_WORKING_ERROR_RATE 0.01
+
+/* A shorter audit of this circuit, once locked, would end before its searches were under way. */
+static inline double kl_audit_least_seconds(const kl_netlist *circuit)
+{
+    return 0.5 + 1e-4 * (double)circuit->order.count;
+}
+
 /* What ends an audit early. The later two attempt no proof. */
 typedef enum {
     KL_UNTIL_PROVED,

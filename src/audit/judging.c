@@ -7,11 +7,10 @@
 #define LAST_PROOF_SECONDS 0.4 /* how far the judge may run past the budget */
 #define JUDGE_REST_FACTOR 4    /* offers take at most a fifth of one core */
 #define MAX_GATHERING_SHARE 0.25
-#define WORKING_ERROR_RATE 0.01
 
 static bool meets_goal(kl_audit_goal goal, const kl_judgement *judgement)
 {
-    return (goal == KL_UNTIL_WORKING && judgement->error_rate < WORKING_ERROR_RATE) ||
+    return (goal == KL_UNTIL_WORKING && judgement->error_rate < KL_WORKING_ERROR_RATE) ||
            (goal == KL_UNTIL_UNSAFE && kl_verdict_of(judgement) == KL_UNSAFE);
 }
 
