@@ -15,7 +15,7 @@ kl_status kl_netlist_pack(const kl_netlist *netlist, kl_pool *pool, kl_packed *p
     if (!out.stream)
         return kl_no_memory(err);
     kl_status status = kl_netlist_print(netlist, NULL, &out, err);
-    const bool whole = !ferror(out.stream) & (fclose(out.stream) == 0);
+    const bool printed = !ferror(out.stream), whole = fclose(out.stream) == 0 && printed;
     uLongf size = compressBound(bytes);
     Bytef *data = KL_NEW(pool, Bytef, size);
     if (status == KL_OK &&

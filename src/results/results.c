@@ -122,22 +122,21 @@ static void conclude_case(kl_case *c)
 static kl_status read_rows(kl_results *results, row_reader *row, kl_error *err)
 {
     KL_VECTOR(kl_run) runs = {0};
+    kl_case last = {0};
     KL_TRY(kl_cursor_start(&row->cursor, results->database, "SELECT * FROM results", NULL, err));
     while (row->cursor.has_row) {
         row->column = 0;
         const kl_case c = next_case(row);
-        const kl_case *last =
-            results->cases.count ? &results->cases.at[results->cases.count - 1] : NULL;
-        if (!last || last->circuit != c.circuit || last->lock != c.lock || last->size != c.size ||
-            last->seed != c.seed)
-            KL_PUSH(&results->pool, results->cases, c);
-        KL_PUSH(&results->pool, runs, next_run(row));
-        if (results->pool.failed || row->out_of_memory)
+        if (c.circuit != last.circuit || c.lock != last.lock || c.size != last.size ||
+            c.seed != last.seed)
+            KL_PUSH(&results->pool, results->cases, last = c);
+        if (!KL_PUSH(&results->pool, runs, next_run(row)) || results->pool.failed ||
+            !results->cases.at || row->out_of_memory)
             return kl_no_memory(err);
         results->cases.at[results->cases.count - 1].run_count++;
         KL_TRY(kl_cursor_next(&row->cursor, err));
     }
-    for (size_t i = 0, first = 0; i < results->cases.count; i++) {
+    for (size_t i = 0, first = 0; runs.at && i < results->cases.count; i++) {
         results->cases.at[i].runs = runs.at + first;
         first += results->cases.at[i].run_count;
         conclude_case(&results->cases.at[i]);

@@ -105,6 +105,10 @@ static kl_verdict verdict_of_one(const kl_trial *trial, kl_verdict verdict)
 static kl_run row_of(const kl_plan_job *job, const kl_audit *audit)
 {
     kl_run row = kl_run_unfinished(&job->row, KL_JOB_DONE, NULL);
+    row.kcv = kl_audit_kcv(audit);
+    row.queries = 0;
+    for (size_t i = 0; i < audit->trial_count; i++)
+        row.queries += (double)audit->trials[i].result.queries;
     const kl_trial *best = job->attack ? &audit->trials[0] : audit->best;
     const bool proved = best && best->judged && best->judgement.equivalent == KL_YES;
     row.outcome = kl_outcome_name(proved && !job->attack ? KL_PROVED
@@ -113,11 +117,8 @@ static kl_run row_of(const kl_plan_job *job, const kl_audit *audit)
     row.verdict = job->attack ? verdict_of_one(best, audit->verdict) : audit->verdict;
     row.paper_verdict =
         job->attack ? verdict_of_one(best, audit->paper_verdict) : audit->paper_verdict;
-    row.kcv = row.verdict == KL_UNJUDGED ? NAN : kl_audit_kcv(audit);
+    row.kcv = row.verdict == KL_UNJUDGED ? NAN : row.kcv;
     row.seconds = audit->seconds;
-    row.queries = 0;
-    for (size_t i = 0; audit->trials && i < audit->trial_count; i++)
-        row.queries += (double)audit->trials[i].result.queries;
     if (best && best->judged) {
         row.equivalent = best->judgement.equivalent;
         row.error_rate = best->judgement.error_rate;
