@@ -5,7 +5,7 @@ from collections import Counter
 from common import DATA, keylens, require_shared
 
 require_shared()
-for name in ("iscas85/c7552.bench", "iscas89/s9234.bench", "itc99/b17_opt_C.bench"):
+for name in ("iscas85/c7552.bench", "itc99/b17_opt_C.bench"):
     run = keylens("recommend", DATA / "original" / name)
     ranking = run.json["ranking"]
     verdicts = Counter(row["verdict"] or "not measured" for row in ranking)

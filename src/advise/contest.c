@@ -7,10 +7,12 @@
 
 #include "audit/target.h"
 
-#define FIRST_ROUND_SHARE 0.4     /* of the time, and more if the audits would be too short */
-#define SECOND_ROUND_SHARE 0.5    /* of what is left; the leaders get the rest */
-#define PROOF_SHARE 0.2           /* of what is left, at most, to lock one entrant */
-#define LEAST_SECONDS_TO_RESIST 5 /* many locks outlast a shorter audit, and fall soon after */
+#define FIRST_ROUND_SHARE 0.4      /* of the time, and more if the audits would be too short, */
+#define MOST_FIRST_ROUND_SHARE 0.6 /* but no more than this */
+#define SECOND_ROUND_SHARE 0.5     /* of what is left; the leaders get the rest */
+#define PROOF_SHARE 0.2            /* of what is left, at most, to lock one entrant */
+/* Many locks outlast fewer times the shortest audit, and fall soon after. */
+#define LEAST_AUDITS_TO_RESIST 10
 
 /* Its workers share the entrants, under `mutex`. */
 typedef struct {
@@ -18,7 +20,7 @@ typedef struct {
     const kl_budget *budget;
     pthread_mutex_t mutex;
     bool first;
-    double end, least_seconds;
+    double end, least_seconds, kept_back; /* the last for later rounds */
     size_t next, waiting;
     kl_status status;
     kl_error error;
@@ -173,8 +175,9 @@ static kl_entrant *take_entrant(heat *h, double *seconds)
     free_the_fallen(c);
     while (h->next < c->count && !h->first && !is_standing(&c->entrants[h->next]))
         h->next++;
-    const bool goes_on = h->next < c->count && h->status == KL_OK &&
-                         kl_budget_left(h->budget) > (h->next ? h->least_seconds : 0);
+    const bool goes_on =
+        h->next < c->count && h->status == KL_OK &&
+        kl_budget_left(h->budget) > (h->next ? h->least_seconds + h->kept_back : 0);
     kl_entrant *e = goes_on ? &c->entrants[h->next++] : NULL;
     const double turns = ceil((double)h->waiting / h->budget->threads);
     *seconds = fmax(h->least_seconds, (h->end - kl_now()) / turns);
@@ -206,6 +209,7 @@ static kl_status run_round(heat *h, bool first, double share, kl_error *err)
 {
     h->first = first;
     h->end = kl_now() + share * kl_budget_left(h->budget);
+    h->kept_back = first ? (1 - MOST_FIRST_ROUND_SHARE) * kl_budget_left(h->budget) : 0;
     h->next = h->waiting = 0;
     for (size_t i = 0; i < h->contest->count; i++)
         h->waiting += first || is_standing(&h->contest->entrants[i]);
@@ -216,10 +220,10 @@ static kl_status run_round(heat *h, bool first, double share, kl_error *err)
     return h->status;
 }
 
-static void withdraw_hasty_verdicts(kl_contest *contest)
+static void withdraw_hasty_verdicts(kl_contest *contest, double least_seconds)
 {
     for (kl_entrant *e = contest->entrants; e < contest->entrants + contest->count; e++)
-        if (e->advice.verdict == KL_RESISTED && e->advice.seconds < LEAST_SECONDS_TO_RESIST) {
+        if (e->advice.verdict == KL_RESISTED && e->advice.seconds < least_seconds) {
             e->advice.verdict = KL_UNJUDGED;
             snprintf(e->reason, sizeof e->reason,
                      "it was not broken, but its audit was too short to tell");
@@ -240,7 +244,7 @@ kl_status kl_contest_run(kl_contest *contest, const kl_budget *budget, kl_error 
          last = leader)
         KL_TRY(audit_entrant(&h, leader, kl_budget_part(budget, INFINITY),
                              best_but(contest, leader), err));
-    withdraw_hasty_verdicts(contest);
+    withdraw_hasty_verdicts(contest, LEAST_AUDITS_TO_RESIST * h.least_seconds);
     return KL_OK;
 }
 
