@@ -12,10 +12,4 @@
         5, 10, 25           \
     }
 
-/* CoLA's score, of which less is better. */
-static inline double kl_lsl(double alpha, double area_overhead, double kcv)
-{
-    return alpha * area_overhead + (1 - alpha) * kcv;
-}
-
 #endif

@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 #include <errno.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -45,10 +46,24 @@ static kl_status check_choice(const kl_option *option, const char **text, kl_err
                    *text);
 }
 
-static kl_status check_value(const kl_option *option, const char *text, kl_error *err)
+kl_status kl_option_check_number(const kl_option *option, const char *dashes, const char *text,
+                                 kl_error *err)
 {
     char *end;
+    const bool whole = option->type == KL_OPT_INTEGER;
+    const double value = strtod(text, &end);
+    end += end > text && *end == '%' && option->value && strcmp(option->value, "PERCENT") == 0;
+    if (end == text || *end || !(value >= option->min && value <= option->max) ||
+        (whole && value != floor(value)))
+        return kl_fail(err, KL_BAD_INPUT, "%s%s takes a %snumber from %.10g to %.10g, not '%s'",
+                       dashes, option->name, whole ? "whole " : "", option->min, option->max, text);
+    return KL_OK;
+}
+
+static kl_status check_value(const kl_option *option, const char *text, kl_error *err)
+{
     if (option->type == KL_OPT_SEED) {
+        char *end;
         errno = 0;
         strtoull(text, &end, 10);
         if (!isdigit((unsigned char)*text) || *end || errno)
@@ -56,12 +71,7 @@ static kl_status check_value(const kl_option *option, const char *text, kl_error
                            "--%s takes a whole number from 0 to 2^64-1, not '%s'", option->name,
                            text);
     } else if (option->type == KL_OPT_INTEGER || option->type == KL_OPT_NUMBER) {
-        const bool whole = option->type == KL_OPT_INTEGER;
-        const double value = whole ? (double)strtoll(text, &end, 10) : strtod(text, &end);
-        end += end > text && *end == '%' && option->value && strcmp(option->value, "PERCENT") == 0;
-        if (end == text || *end || !(value >= option->min && value <= option->max))
-            return kl_fail(err, KL_BAD_INPUT, "--%s takes a %snumber from %.10g to %.10g, not '%s'",
-                           option->name, whole ? "whole " : "", option->min, option->max, text);
+        return kl_option_check_number(option, "--", text, err);
     } else if (option->type != KL_OPT_FLAG && !*text) {
         return kl_fail(err, KL_BAD_INPUT, "--%s is empty", option->name);
     }

@@ -44,6 +44,11 @@ typedef struct {
 /* As given, repeats included. */
 typedef KL_VECTOR(kl_value) kl_values;
 
+/* Whether `text` is a number of the option's type and range. A message puts `dashes` before its
+ * name. */
+kl_status kl_option_check_number(const kl_option *option, const char *dashes, const char *text,
+                                 kl_error *err);
+
 /* Checks `text`, which must outlive `values`. */
 kl_status kl_values_add(kl_values *values, kl_pool *pool, const kl_option *option, const char *text,
                         kl_error *err);

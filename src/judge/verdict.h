@@ -23,4 +23,10 @@ const char *kl_verdict_name(kl_verdict verdict);
 /* The paper says "safe" for KL_RESISTED, and has no word, so NULL, for KL_UNJUDGED. */
 const char *kl_paper_label(kl_verdict verdict);
 
+/* CoLA's score, of which less is better. */
+static inline double kl_lsl(double alpha, double area_overhead, double kcv)
+{
+    return alpha * area_overhead + (1 - alpha) * kcv;
+}
+
 #endif

@@ -4,6 +4,7 @@
 #ifndef KL_LEARN_COLA_H
 #define KL_LEARN_COLA_H
 
+#include "judge/verdict.h"
 #include "learn/cnn.h"
 #include "learn/features/features.h"
 #include "learn/weights.h"
@@ -41,7 +42,7 @@ typedef struct {
 /* The score of which less is better, as kl_lsl gives it. */
 static inline double kl_outlook_lsl(const kl_outlook *outlook, double alpha)
 {
-    return alpha * outlook->of[KL_COLA_OVERHEAD] + (1 - alpha) * outlook->of[KL_COLA_KCV];
+    return kl_lsl(alpha, outlook->of[KL_COLA_OVERHEAD], outlook->of[KL_COLA_KCV]);
 }
 
 /* What the ranking sorts by: those that hold, then the rest that fit, each by rising LSL. */

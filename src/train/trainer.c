@@ -1,10 +1,10 @@
 #include "train/trainer.h"
 
 #include <inttypes.h>
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/options.h"
 #include "trainer_table.h"
 
 #define DECLARE(name) extern const kl_trainer kl_trainer_##name;
@@ -40,13 +40,10 @@ kl_training kl_training_of(const kl_trainer *trainer)
 static kl_status parse_setting(const kl_setting *setting, const char *text, double *value,
                                kl_error *err)
 {
-    char *end;
-    *value = strtod(text, &end);
-    if (end == text || *end || !(*value >= setting->least && *value <= setting->most) ||
-        (setting->whole && *value != floor(*value)))
-        return kl_fail(err, KL_BAD_INPUT, "%s takes a %snumber from %.10g to %.10g, not '%s'",
-                       setting->name, setting->whole ? "whole " : "", setting->least, setting->most,
-                       text);
+    const kl_option option = {setting->name, setting->whole ? KL_OPT_INTEGER : KL_OPT_NUMBER,
+                              .min = setting->least, .max = setting->most};
+    KL_TRY(kl_option_check_number(&option, "", text, err));
+    *value = strtod(text, NULL);
     return KL_OK;
 }
 
