@@ -14,7 +14,7 @@ TEST(recipes_fill_the_area_and_keep_within_both_limits)
     KL_SCRATCH(scratch);
     KL_NETLIST(original);
     specimen_build(SPECIMEN_MULTIPLIER, 24, &original);
-    const size_t recipes[] = {0, 3, KL_RECIPE_COUNT - 1};
+    const size_t recipes[] = {0, 1, 2, 6};
     for (size_t i = 0; i < KL_COUNT(recipes); i++) {
         KL_LOCKED(locked);
         kl_random random = kl_random_seeded(i);
@@ -69,6 +69,21 @@ TEST(where_nothing_resists_it_says_so_and_still_keeps_the_key_secret)
     assert_contains(run_shell("keylens info out.v --json | tr -d ' '").out, "\"flip_flops\":8");
 }
 
+/* A multiplier that is this heavily locked is far beyond these attacks, and load only slows them.
+ */
+TEST(a_lock_that_resists_ends_with_exit_code_0)
+{
+    write_scratch("mul.v", "module mul(input [12:0] a, input [12:0] b, output [25:0] p);\n"
+                           "assign p = a * b;\nendmodule\n");
+    assert_int_equal(run_shell("keylens convert mul.v -o mul.bench").code, 0);
+    const run_result r = run_shell("keylens harden mul.bench --max-overhead 200 -o held.bench "
+                                   "--time 12 --threads 1 --seed 1");
+    assert_int_equal(r.code, 0);
+    assert_contains(r.out, "verdict: resisted");
+    assert_int_equal(
+        run_shell("keylens verify held.bench --oracle mul.bench --key @held.bench.key").code, 0);
+}
+
 TEST(what_cannot_work_is_refused_and_leaves_no_file)
 {
     write_counter();
@@ -91,6 +106,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(recipes_fill_the_area_and_keep_within_both_limits),
         cmocka_unit_test(where_nothing_resists_it_says_so_and_still_keeps_the_key_secret),
+        cmocka_unit_test(a_lock_that_resists_ends_with_exit_code_0),
         cmocka_unit_test(what_cannot_work_is_refused_and_leaves_no_file),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

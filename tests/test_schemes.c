@@ -1,5 +1,6 @@
 /* What sets each lock apart, and the two counterexamples of Aghamohammadi and Rezaei. */
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "locks/place.h"
@@ -169,6 +170,29 @@ TEST(fault_impact_corrupts_nearer_half_the_outputs)
                 fabs(wrong_key_distance(&original, NULL) - 0.5));
 }
 
+/* Any flip in a long parity spoils its one output, which the lone gates beside it never touch. */
+TEST(masking_crowds_the_sites_where_fault_impact_spreads_them)
+{
+    enum { LENGTH = 40, BITS = 12 };
+    FILE *file = fopen(scratch_path("crowd.bench"), "w");
+    assert_non_null(file);
+    fprintf(file, "INPUT(p0)\nOUTPUT(p%d)\n", LENGTH);
+    for (int i = 0; i < LENGTH; i++)
+        fprintf(file, "INPUT(a%d)\nOUTPUT(y%d)\ny%d = NAND(a%d, p0)\np%d = XOR(p%d, a%d)\n", i, i,
+                i, i, i + 1, i, i);
+    fclose(file);
+    const char *const placements[] = {"masking", "fault-impact"};
+    for (size_t i = 0; i < KL_COUNT(placements); i++) {
+        assert_int_equal(run_shell("keylens lock crowd.bench --scheme xor --bits %d --placement %s "
+                                   "--seed 1 -o crowded.bench",
+                                   BITS, placements[i])
+                             .code,
+                         0);
+        const run_result r = run_shell("keylens predict crowded.bench --json | tr -d ' '");
+        assert_contains(r.out, i ? "\"keyed_outputs\":12" : "\"keyed_outputs\":1.0,");
+    }
+}
+
 /* Each XOR becomes an XNOR, so the same shape needs the opposite key. */
 TEST(swapping_xor_for_xnor_complements_the_key)
 {
@@ -215,6 +239,7 @@ int main(void)
         cmocka_unit_test(unsail_balances_each_look),
         cmocka_unit_test(no_dmux_key_leaves_a_gate_unread),
         cmocka_unit_test(only_rd_cycle_keeps_loops_under_its_key),
+        cmocka_unit_test(masking_crowds_the_sites_where_fault_impact_spreads_them),
         cmocka_unit_test(fault_impact_corrupts_nearer_half_the_outputs),
         cmocka_unit_test(swapping_xor_for_xnor_complements_the_key),
         cmocka_unit_test(one_wrong_key_bit_can_make_every_pattern_wrong),

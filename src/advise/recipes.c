@@ -4,7 +4,6 @@
 
 #include "locks/place.h"
 
-#define FIRST_STAGE_SHARE 0.4
 #define FIRST_SCALE 0.35 /* times the overhead; about right for most schemes */
 #define AIM 0.98         /* of the limit: one size comes out a little different each time */
 #define FULL_ENOUGH 0.95
@@ -13,16 +12,25 @@ enum { TRIES = 6 };
 
 /* `redact` comes last in a compound, so that it hides some of the other lock too. */
 const kl_recipe kl_recipes[KL_RECIPE_COUNT] = {
+    {"lut+redact", "masking", {"lut", .scorer = kl_score_masking}, {.scheme = "redact"}, 0.65},
     {"redact", "cone-impact", .first = {.scheme = "redact"}},
-    {"camo-wire+redact", "attack-aware", {"camo-wire", .attack_aware = true}, {.scheme = "redact"}},
+    {"mux+redact", "attack-aware", {"mux", .attack_aware = true}, {.scheme = "redact"}, 0.4},
+    {"redact", "masking", .first = {"redact", .scorer = kl_score_masking}},
+    {"camo-wire+redact",
+     "attack-aware",
+     {"camo-wire", .attack_aware = true},
+     {.scheme = "redact"},
+     0.4},
+    {"camo-gate+redact",
+     "attack-aware",
+     {"camo-gate", .attack_aware = true},
+     {.scheme = "redact"},
+     0.4},
+    {"lut", "masking", .first = {"lut", .scorer = kl_score_masking}},
     {"camo-wire", "attack-aware", .first = {"camo-wire", .attack_aware = true}},
-    {"mux+redact", "attack-aware", {"mux", .attack_aware = true}, {.scheme = "redact"}},
     {"mux", "attack-aware", .first = {"mux", .attack_aware = true}},
-    {"redact", "fault-impact", .first = {"redact", .scorer = kl_score_fault_impact}},
-    {"camo-gate+redact", "attack-aware", {"camo-gate", .attack_aware = true}, {.scheme = "redact"}},
     {"camo-unified", "attack-aware", .first = {"camo-unified", .attack_aware = true}},
     {"dmux", "attack-aware", .first = {"dmux", .attack_aware = true}},
-    {"lut", "fault-impact", .first = {"lut", .scorer = kl_score_fault_impact}},
 };
 
 /* Searches for the largest scale within the limits. Where the scheme refuses one, as for its depth,
@@ -79,7 +87,7 @@ kl_status kl_recipe_build(const kl_recipe *recipe, const kl_netlist *original,
                            err);
     KL_LOCKED(inner);
     kl_overhead_limits part = limits;
-    part.area *= FIRST_STAGE_SHARE;
+    part.area *= recipe->first_share;
     KL_TRY(build_stage(recipe->first, original, earlier_key, part, random, budget, &inner, err));
     if (!inner.key)
         return KL_OK;

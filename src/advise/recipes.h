@@ -15,9 +15,10 @@ typedef struct {
     const char *scheme;    /* the stages' names, joined by a plus */
     const char *placement; /* of the first stage */
     kl_stage first, second;
+    double first_share; /* of the area, where there are two */
 } kl_recipe;
 
-enum { KL_RECIPE_COUNT = 10 };
+enum { KL_RECIPE_COUNT = 11 };
 
 /* The likeliest to hold come first. */
 extern const kl_recipe kl_recipes[KL_RECIPE_COUNT];

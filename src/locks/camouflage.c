@@ -190,6 +190,8 @@ static kl_status draw_gates(hider *h, kl_hiding hiding, kl_ids *drawn, kl_error 
     }
     kl_random_shuffle(h->locking->random, gates.at, gates.count);
     const kl_lock_params *params = h->locking->params;
+    if (params->scorer)
+        KL_TRY(kl_places_sort(h->locking, params->scorer, gates, err));
     const double scale = params->bits ? 1 : params->scale > 0 ? params->scale : KL_DEFAULT_SCALE;
     const size_t share = (size_t)fmax(1, round(scale * (double)gates.count));
     const size_t wanted =

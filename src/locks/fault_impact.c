@@ -1,14 +1,10 @@
-/* Placement after Rajendran et al., IEEE TC 2015. Each gate's output is flipped under 512 patterns
- * to see which circuit outputs follow. Gates are then picked one by one, and an output counts for
- * less each time that a picked gate corrupts it, which spreads the key gates over the circuit. */
+/* Placement after Rajendran et al., IEEE TC 2015. Gates are picked one by one, and an output counts
+ * for less each time that a picked gate corrupts it, which spreads the key gates over the circuit.
+ */
 #include <math.h>
 
+#include "locks/faults.h"
 #include "locks/place.h"
-#include "logic/flow.h"
-#include "sim/probe.h"
-
-/* The gates arrive in a random order; those past this many evaluations keep a score of 0. */
-#define MAX_EVALUATIONS 4e8
 
 /* What an output's worth loses to a picked gate that always flips it. */
 #define DISCOUNT 0.75
@@ -24,70 +20,17 @@ enum { LONGEST_WALK = 1000 };
 #define BAR_SHARE 0.8
 
 typedef struct {
-    uint32_t output; /* its node */
+    uint32_t output;
     float rate;
 } effect;
 
 typedef struct {
-    kl_pool *pool;
-    double common_worth; /* of a flip away from the gate's commoner value; 1 for the other way */
-    const kl_aig *aig;
-    const kl_block *good;
-    kl_block *faulty;
-    kl_readers readers;
-    uint64_t *pending; /* a bit for each node to evaluate */
-    uint32_t *changed;
-    double *worth; /* by node; 0 unless it is an output */
-    double evaluations;
+    double *worth; /* by output */
     KL_VECTOR(effect) effects;
     size_t *first_effect; /* of each gate, then the end */
-} faults;
+} impacts;
 
-/* Returns how many nodes it newly marked. */
-KL_INLINE size_t mark_readers(faults *f, uint32_t node)
-{
-    size_t marked = 0;
-    for (uint32_t i = f->readers.first[node]; i < f->readers.first[node + 1]; i++) {
-        const uint64_t bit = (uint64_t)1 << f->readers.nodes[i] % 64;
-        marked += !(f->pending[f->readers.nodes[i] / 64] & bit);
-        f->pending[f->readers.nodes[i] / 64] |= bit;
-    }
-    return marked;
-}
-
-KL_SIMD static void simulate_flip(faults *f, uint32_t start, double weight)
-{
-    size_t changes = 0, word = start / 64;
-    f->faulty[start] = ~f->good[start];
-    f->changed[changes++] = start;
-    for (size_t waiting = mark_readers(f, start); waiting; waiting--, f->evaluations++) {
-        while (!f->pending[word])
-            word++;
-        const uint32_t node = (uint32_t)(word * 64) + (uint32_t)__builtin_ctzll(f->pending[word]);
-        f->pending[word] &= f->pending[word] - 1;
-        f->faulty[node] = kl_node_value(f->faulty, &f->aig->nodes.at[node]);
-        const kl_block difference = f->faulty[node] ^ f->good[node];
-        if (kl_block_any(&difference)) {
-            f->changed[changes++] = node;
-            waiting += mark_readers(f, node);
-        }
-    }
-    const kl_block rare =
-        f->good[start] ^ kl_block_of(kl_block_count(&f->good[start]) > KL_LANES / 2);
-    while (changes) {
-        const uint32_t node = f->changed[--changes];
-        const kl_block difference = f->faulty[node] ^ f->good[node];
-        if (f->worth[node] > 0) {
-            const kl_block from_rare = difference & rare, from_common = difference & ~rare;
-            const double flips =
-                kl_block_count(&from_rare) + f->common_worth * kl_block_count(&from_common);
-            KL_PUSH(f->pool, f->effects, (effect){node, (float)(weight * flips / KL_LANES)});
-        }
-        f->faulty[node] = f->good[node];
-    }
-}
-
-static double gain(const faults *f, size_t gate)
+static double gain(const impacts *f, size_t gate)
 {
     double sum = 0;
     for (size_t i = f->first_effect[gate]; i < f->first_effect[gate + 1]; i++)
@@ -97,7 +40,7 @@ static double gain(const faults *f, size_t gate)
 
 /* Gains only fall, so a sweep with a falling bar picks nearly as a strict greedy order would. A
  * picked gate's score is its gain at that moment; the others keep an upper bound on theirs. */
-static void pick_gates(faults *f, size_t count, double *scores, bool *picked)
+static void pick_gates(impacts *f, size_t count, double *scores, bool *picked)
 {
     double bar = 0;
     for (size_t gate = 0; gate < count; gate++)
@@ -136,39 +79,50 @@ static double breadth(const kl_aig *aig, uint32_t start, uint32_t *seen, uint32_
     return (double)inputs / (KL_READABLE_INPUTS + 1);
 }
 
+/* A flip away from the gate's commoner value counts as `common_worth`, and the other way as 1. */
+KL_SIMD static void add_effects(impacts *f, kl_faults *faults, kl_net net, double weight,
+                                double common_worth)
+{
+    const kl_block *value = &faults->probe.values[kl_node_of(faults->probe.lits[net])];
+    const kl_block rare = *value ^ kl_block_of(kl_block_count(value) > KL_LANES / 2);
+    for (size_t i = 0; i < faults->count; i++) {
+        const kl_block from_rare = faults->lanes[i] & rare, from_common = faults->lanes[i] & ~rare;
+        const double flips =
+            kl_block_count(&from_rare) + common_worth * kl_block_count(&from_common);
+        KL_PUSH(&faults->pool, f->effects,
+                (effect){faults->outputs[i], (float)(weight * flips / KL_LANES)});
+    }
+}
+
 static kl_status score(const kl_locking *locking, kl_ids gates, bool as_cones, double *scores,
                        kl_error *err)
 {
-    KL_PROBE(probe);
-    KL_TRY(kl_probe_build(locking->netlist, &probe, err));
-    KL_TRY(kl_probe_simulate(&probe, locking->random, err));
-    KL_SCRATCH(scratch);
-    const size_t nodes = probe.logic.aig.nodes.count;
-    faults f = {.pool = &scratch,
-                .common_worth = as_cones ? COMMON_WORTH : 1,
-                .aig = &probe.logic.aig,
-                .good = probe.values,
-                .faulty = kl_pool_copy(&scratch, probe.values, nodes, sizeof(kl_block)),
-                .readers = kl_logic_readers(&probe.logic, &scratch),
-                .pending = KL_NEW(&scratch, uint64_t, nodes / 64 + 1),
-                .changed = KL_NEW(&scratch, uint32_t, nodes),
-                .worth = KL_NEW(&scratch, double, nodes),
-                .first_effect = KL_NEW(&scratch, size_t, gates.count + 1)};
-    bool *picked = KL_NEW(&scratch, bool, gates.count);
-    uint32_t *seen = KL_NEW(&scratch, uint32_t, nodes);
-    if (scratch.failed)
+    KL_FAULTS(faults);
+    KL_TRY(kl_faults_start(locking, &faults, err));
+    kl_pool *pool = &faults.pool;
+    const kl_logic *logic = &faults.probe.logic;
+    impacts f = {.worth = KL_NEW(pool, double, logic->outputs.count),
+                 .first_effect = KL_NEW(pool, size_t, gates.count + 1)};
+    bool *picked = KL_NEW(pool, bool, gates.count);
+    uint32_t *seen = KL_NEW(pool, uint32_t, logic->aig.nodes.count);
+    uint32_t *stack = KL_NEW(pool, uint32_t, logic->aig.nodes.count);
+    if (pool->failed)
         return kl_no_memory(err);
 
-    for (size_t i = 0; i < probe.logic.outputs.count; i++)
-        f.worth[kl_node_of(probe.logic.outputs.at[i])]++;
+    for (size_t i = 0; i < logic->outputs.count; i++)
+        f.worth[faults.output_of[kl_node_of(logic->outputs.at[i])]]++;
     for (size_t gate = 0; gate < gates.count; gate++) {
-        const uint32_t node = kl_node_of(probe.lits[gates.at[gate]]);
-        const bool idle = as_cones && locking->netlist->gates.at[gates.at[gate]].width < 2;
-        if (f.evaluations < MAX_EVALUATIONS && !idle)
-            simulate_flip(&f, node, as_cones ? breadth(f.aig, node, seen, f.changed) : 1);
+        const kl_net net = gates.at[gate];
+        if (!as_cones || locking->netlist->gates.at[net].width > 1) {
+            kl_faults_flip(&faults, net);
+            const uint32_t node = kl_node_of(faults.probe.lits[net]);
+            const double weight =
+                as_cones && faults.count ? breadth(&logic->aig, node, seen, stack) : 1;
+            add_effects(&f, &faults, net, weight, as_cones ? COMMON_WORTH : 1);
+        }
         f.first_effect[gate + 1] = f.effects.count;
     }
-    if (scratch.failed)
+    if (pool->failed)
         return kl_no_memory(err);
     if (f.effects.at)
         pick_gates(&f, gates.count, scores, picked);

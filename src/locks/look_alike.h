@@ -2,7 +2,8 @@
  *
  * Both searches hide gates on trial and keep the places where the shipped gnn is torn. They never
  * ask whether it is wrong: a network that is trained on such places would learn to say the
- * opposite. Where the budget ends, they keep what they have. */
+ * opposite. Among such places they prefer those whose errors mask one another. Where the budget
+ * ends, they keep what they have. */
 #ifndef KL_LOCKS_LOOK_ALIKE_H
 #define KL_LOCKS_LOOK_ALIKE_H
 

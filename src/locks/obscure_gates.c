@@ -37,7 +37,7 @@ kl_status kl_rank_obscure_gates(const kl_locking *locking, kl_ids gates, size_t 
     kl_sorted_gate *sorted = KL_NEW(&scratch, kl_sorted_gate, gates.count);
     if (scratch.failed)
         return kl_no_memory(err);
-    KL_TRY(kl_hiding_trial_start(locking, &trial, err));
+    KL_TRY(kl_hiding_trial_start(locking, gates, &trial, err));
     for (int left = STEPS; left && gates.count > wanted && !kl_budget_spent(locking->budget);
          left--) {
         KL_TRY(kl_hiding_trial_run(&trial, gates, NULL, doubts, err));

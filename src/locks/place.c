@@ -66,34 +66,36 @@ kl_status kl_score_alike(const kl_locking *locking, kl_ids gates, double *scores
     return KL_OK;
 }
 
-typedef struct {
-    double score;
-    uint32_t draw; /* breaks ties */
-    kl_net net;
-} ranked;
-
-static int best_first(const void *first, const void *second)
+static int compare_gates(const void *first, const void *second)
 {
-    const ranked *a = first, *b = second;
+    const kl_sorted_gate *a = first, *b = second;
+    if (a->group != b->group)
+        return a->group < b->group ? -1 : 1;
     if (a->score != b->score)
         return a->score > b->score ? -1 : 1;
-    return (a->draw > b->draw) - (a->draw < b->draw);
+    return (a->net > b->net) - (a->net < b->net);
 }
 
-static kl_status sort_by_score(const kl_locking *locking, kl_place_scorer *scorer, kl_ids gates,
-                               kl_error *err)
+void kl_sort_gates(kl_sorted_gate *gates, size_t count)
+{
+    qsort(gates, count, sizeof *gates, compare_gates);
+}
+
+kl_status kl_places_sort(const kl_locking *locking, kl_place_scorer *scorer, kl_ids gates,
+                         kl_error *err)
 {
     KL_SCRATCH(scratch);
     double *scores = KL_NEW(&scratch, double, gates.count);
-    ranked *ranking = KL_NEW(&scratch, ranked, gates.count);
+    kl_sorted_gate *sorted = KL_NEW(&scratch, kl_sorted_gate, gates.count);
+    const kl_net *before = kl_pool_copy(&scratch, gates.at, gates.count, sizeof *before);
     if (scratch.failed)
         return kl_no_memory(err);
     KL_TRY(scorer(locking, gates, scores, err));
     for (uint32_t i = 0; i < gates.count; i++)
-        ranking[i] = (ranked){scores[i], i, gates.at[i]};
-    qsort(ranking, gates.count, sizeof *ranking, best_first);
+        sorted[i] = (kl_sorted_gate){.score = scores[i], .net = i};
+    kl_sort_gates(sorted, gates.count);
     for (size_t i = 0; i < gates.count; i++)
-        gates.at[i] = ranking[i].net;
+        gates.at[i] = before[sorted[i].net];
     return KL_OK;
 }
 
@@ -116,7 +118,7 @@ kl_status kl_places_find(const kl_locking *locking, kl_place_scorer *fallback, k
         return kl_no_memory(err);
     kl_random_shuffle(locking->random, places->gates.at, places->gates.count);
     kl_place_scorer *scorer = params->scorer ? params->scorer : fallback;
-    return scorer ? sort_by_score(locking, scorer, places->gates, err) : KL_OK;
+    return scorer ? kl_places_sort(locking, scorer, places->gates, err) : KL_OK;
 }
 
 kl_status kl_lock_refuse_size(const kl_locking *locking, size_t room, kl_error *err)

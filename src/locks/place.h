@@ -18,12 +18,29 @@ kl_place_scorer kl_score_alike;
 /* Scores by the output bits that a fault on the gate flips, beyond those that better gates do. */
 kl_place_scorer kl_score_fault_impact;
 
+/* Scores, from 0 to 1, by how far the faults of better gates drown one on the gate. */
+kl_place_scorer kl_score_masking;
+
 /* A truth table of this many inputs can be read from an oracle, whatever the lock. */
 enum { KL_READABLE_INPUTS = 20 };
 
 /* Fault impact for the output of a cone to be hidden, which counts for less where a constant would
  * mostly do for it, or where it has so few inputs that its truth table can be read. */
 kl_place_scorer kl_score_cone_impact;
+
+/* A gate with what it is sorted by. */
+typedef struct {
+    uint64_t group;
+    double score;
+    kl_net net;
+} kl_sorted_gate;
+
+/* By rising group, then falling score, then rising net. */
+void kl_sort_gates(kl_sorted_gate *gates, size_t count);
+
+/* Puts the best first; gates of equal score keep their order. */
+kl_status kl_places_sort(const kl_locking *locking, kl_place_scorer *scorer, kl_ids gates,
+                         kl_error *err);
 
 typedef struct {
     const bool *usable;

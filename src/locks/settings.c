@@ -11,10 +11,25 @@ static const char *scheme_name(size_t index)
     return kl_lock_at(index) ? kl_lock_at(index)->name : NULL;
 }
 
+static const struct {
+    const char *name;
+    kl_place_scorer *scorer;
+} placements[] = {{"random", kl_score_alike},
+                  {"fault-impact", kl_score_fault_impact},
+                  {"masking", kl_score_masking},
+                  {"attack-aware", NULL}};
+
 static const char *placement_name(size_t index)
 {
-    static const char *const names[] = {"random", "fault-impact", "attack-aware", NULL};
-    return names[KL_MIN(index, KL_COUNT(names) - 1)];
+    return index < KL_COUNT(placements) ? placements[index].name : NULL;
+}
+
+static kl_place_scorer *scorer_named(const char *placement)
+{
+    for (size_t i = 0; placement && i < KL_COUNT(placements); i++)
+        if (strcmp(placements[i].name, placement) == 0)
+            return placements[i].scorer;
+    return NULL;
 }
 
 const kl_option kl_lock_options[] = {
@@ -55,7 +70,8 @@ const kl_option kl_lock_time_options[] = {
 static const struct {
     const char *option, *schemes;
 } scopes[] = {
-    {"placement", "and-or, dmux, lut, mux, rd-cycle, redact, rnd-cycle, unsail, xor"},
+    {"placement", "and-or, camo-gate, camo-unified, camo-wire, dmux, lut, mux, rd-cycle, redact, "
+                  "rnd-cycle, unsail, xor"},
     {"distance", "sfll-hd"},
     {"patterns", "cac"},
     {"loop-length", "rnd-cycle"},
@@ -74,7 +90,8 @@ static bool lists(const char *list, const char *name)
     return false;
 }
 
-const char *kl_lock_option_unread(const kl_lock *lock, const char *option)
+/* Where `lock` ignores the option, the schemes that read it, as a list for people; else NULL. */
+static const char *other_readers(const kl_lock *lock, const char *option)
 {
     for (size_t i = 0; i < KL_COUNT(scopes); i++)
         if (strcmp(scopes[i].option, option) == 0 && !lists(scopes[i].schemes, lock->name))
@@ -118,9 +135,7 @@ kl_status kl_lock_params_read(const kl_values *values, kl_lock_params *params, k
         .bits = (size_t)kl_values_number(values, "bits", 0),
         .scale = kl_values_number(values, "scale", 0) / 100,
         .attack_aware = aware,
-        .scorer = !placement || aware                ? NULL
-                  : strcmp(placement, "random") == 0 ? kl_score_alike
-                                                     : kl_score_fault_impact,
+        .scorer = scorer_named(placement),
         .resynthesize = kl_values_text(values, "resynthesize"),
         .distance = (unsigned)kl_values_number(values, "distance", 0),
         .patterns = (unsigned)kl_values_number(values, "patterns", 0),
@@ -141,12 +156,11 @@ kl_random kl_lock_random(const kl_values *values)
 
 /* A script may pass one set of options to many schemes, so these are notes, not errors. */
 static void note_unread_options(const kl_values *values, const kl_format_options *format,
-                                const kl_lock *lock, const kl_lock_params *params)
+                                const kl_lock *lock)
 {
     for (const kl_option *option = kl_lock_options; option->name; option++) {
-        const char *readers = kl_lock_option_unread(lock, option->name);
-        const bool read = params->attack_aware && strcmp(option->name, "placement") == 0;
-        if (readers && !read && kl_values_has(values, option->name))
+        const char *readers = other_readers(lock, option->name);
+        if (readers && kl_values_has(values, option->name))
             kl_notify(format, NULL, "--%s has no effect on %s; it is for %s", option->name,
                       lock->name, readers);
     }
@@ -161,7 +175,7 @@ kl_status kl_lock_as_set(const kl_values *values, const kl_format_options *forma
     const kl_lock *lock = kl_lock_find(kl_values_text(values, "scheme"));
     kl_lock_params params;
     KL_TRY(kl_lock_params_read(values, &params, err));
-    note_unread_options(values, format, lock, &params);
+    note_unread_options(values, format, lock);
     kl_random random = kl_lock_random(values);
     KL_TRY(kl_lock_run(lock, original, earlier_key, &params, &random, budget, locked, err));
     return kl_locked_name_keys(locked, format->key_prefix, err);

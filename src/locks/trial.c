@@ -1,17 +1,33 @@
 #include "locks/trial.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 #include "locks/camouflage.h"
 
-kl_status kl_hiding_trial_start(const kl_locking *locking, kl_hiding_trial *trial, kl_error *err)
+/* What the best masked gate gains, as a multiple of the doubt about it. */
+#define MASKING_BONUS 2.0F
+
+static kl_status score_masking(kl_hiding_trial *trial, kl_ids gates, kl_error *err)
+{
+    double *scores = KL_NEW(&trial->pool, double, gates.count);
+    trial->masking = KL_NEW(&trial->pool, float, trial->locking->netlist->gates.count);
+    if (trial->pool.failed)
+        return kl_no_memory(err);
+    KL_TRY(kl_score_masking(trial->locking, gates, scores, err));
+    for (size_t i = 0; i < gates.count; i++)
+        trial->masking[gates.at[i]] = (float)scores[i];
+    return KL_OK;
+}
+
+kl_status kl_hiding_trial_start(const kl_locking *locking, kl_ids gates, kl_hiding_trial *trial,
+                                kl_error *err)
 {
     if (locking->netlist->feedback.count)
         return kl_fail_at(err, locking->netlist->path, 0,
                           "has loops, and attack-aware placement needs a netlist without");
     trial->locking = locking;
     trial->random = kl_random_seeded(kl_random_next(locking->random));
+    KL_TRY(score_masking(trial, gates, err));
     KL_TRY(kl_gnn_read(NULL, &trial->model, err));
     return kl_gnn_pass_start(&trial->model, locking->budget->threads, &trial->pass, err);
 }
@@ -20,6 +36,7 @@ void kl_hiding_trial_free(kl_hiding_trial *trial)
 {
     kl_gnn_pass_free(&trial->pass);
     kl_gnn_free(&trial->model);
+    kl_pool_free(&trial->pool);
 }
 
 static float entropy_at(const kl_sites *sites, const float *beliefs, kl_net root)
@@ -59,21 +76,7 @@ kl_status kl_hiding_trial_run(kl_hiding_trial *trial, kl_ids gates, const kl_twi
         doubts[net] = 0;
         for (uint32_t root = 0; root < count; root++)
             doubts[net] += entropy_at(&sites, trial->pass.beliefs, roots[root]) / (float)count;
+        doubts[net] *= 1 + MASKING_BONUS * trial->masking[net];
     }
     return KL_OK;
-}
-
-static int compare_gates(const void *first, const void *second)
-{
-    const kl_sorted_gate *a = first, *b = second;
-    if (a->group != b->group)
-        return a->group < b->group ? -1 : 1;
-    if (a->score != b->score)
-        return a->score > b->score ? -1 : 1;
-    return (a->net > b->net) - (a->net < b->net);
-}
-
-void kl_sort_gates(kl_sorted_gate *gates, size_t count)
-{
-    qsort(gates, count, sizeof *gates, compare_gates);
 }

@@ -1,6 +1,5 @@
 /* Each round pairs the gates that have no twin yet with gates whose surroundings hash alike, hides
  * all pairs on trial, and keeps those that the network is least sure of. */
-#include "locks/place.h"
 #include "locks/trial.h"
 #include "netlist/graph.h"
 
@@ -127,7 +126,7 @@ kl_status kl_pair_twins(const kl_locking *locking, kl_ids gates, size_t wanted,
 {
     KL_SCRATCH(scratch);
     KL_HIDING_TRIAL(trial);
-    KL_TRY(kl_hiding_trial_start(locking, &trial, err));
+    KL_TRY(kl_hiding_trial_start(locking, gates, &trial, err));
     const size_t nets = locking->netlist->gates.count;
     matcher m = {.netlist = locking->netlist,
                  .trial = &trial,
