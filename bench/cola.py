@@ -10,8 +10,8 @@ from common import BUILD, DATA, Word, keylens, require_shared, run
 
 CIRCUIT = DATA / "original/host15/c7552.bench"
 LABELS = BUILD / "labels/labels.db"
-STRANGERS = """itc99/b01_opt_C.bench itc99/b06_opt_C.bench iscas89/s9234.bench iscas89/s13207.bench
-mcnc/mainpla.bench openabc/spi.bench openabc/wb_dma.bench""".split()
+STRANGERS = """itc99/b01_opt_C.bench itc99/b06_opt_C.bench epfl/arbiter.aig epfl/voter.aig
+mcnc/mainpla.bench openabc/iir.bench iscas89/s35932.bench""".split()
 TRAININGS = {
     # These two have the settings of scripts/train-cola.
     "features": "--set pictures=0 --set patience=0 --steps 150 --protocol family",

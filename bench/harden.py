@@ -19,9 +19,13 @@ ORIGINALS = {
     "b14": DATA / "mapped/b14.bench",
     "b15": DATA / "mapped/b15.bench",
     "c7552": DATA / "original/iscas85/c7552.bench",
+    "c6288": DATA / "original/iscas85/c6288.bench",
+    "des": DATA / "original/mcnc/des.bench",
 }
 OVERHEAD = 25
-PARTS = ["harden", "audit", "plain", "growth", "floor", "placement"]
+PARTS = ["harden", "audit", "plain", "growth", "floor", "placement", "masking"]
+UNTUNED = """iscas85/c1908 iscas85/c2670 iscas85/c6288 iscas89/s5378 iscas89/s9234 itc99/b12_opt_C
+mcnc/dalu mcnc/des""".split()
 RETRAINING = {
     "rate": 0.002, "least_scale": 20, "most_scale": 40, "last_window": 4000,
     "gates": 45, "wires": 45, "unified": 10, "near": 0, "xor": 0, "mux": 0,
@@ -146,6 +150,28 @@ class Experiment:
                 means = [100 * statistics.mean(column) for column in zip(*rows, strict=True)]
                 lead = means[2] - means[0]
                 print(scheme, placement, *(f"{mean:.1f}" for mean in means), f"lead {lead:.1f}")
+
+    def masking(self) -> None:
+        """On circuits that had no part in the design of the placement."""
+        print("Each attack for 5 s on one thread: the circuits that it leaves, and their distances")
+        for scheme, scale in [("xor", 25), ("lut", 10)]:
+            for placement in ["random", "fault-impact", "masking"]:
+                left: dict[str, list[float]] = {"refine": [], "audit": []}
+                for original in (DATA / f"original/{name}.bench" for name in UNTUNED):
+                    locked, _ = self.lock(
+                        original, scheme, "--scale", scale, "--placement", placement
+                    )
+                    target: list[Word] = [locked, "--oracle", original, "--time", 5, "--threads", 1]
+                    for name, distances in left.items():
+                        command = ["audit"] if name == "audit" else ["attack", "--attack", name]
+                        distances.append(keylens(*command, *target).json["hamming_distance"])
+                for name, distances in left.items():
+                    print(
+                        f"{scheme} {scale}%, {placement}, {name}:"
+                        f" {sum(distance >= 0.001 for distance in distances)} at 0.1% or more,"
+                        f" mean {statistics.mean(distances):.2%};",
+                        *(f"{distance:.2%}" for distance in distances),
+                    )
 
 
 def read_bench(path: Path) -> tuple[list[str], list[str], dict[str, tuple[str, list[str]]]]:

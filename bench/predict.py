@@ -1,6 +1,8 @@
 """`predict`: the time from file to label, and the accuracy of its model and of plainer ones."""
 
 import argparse
+import json
+import random
 import sqlite3
 import statistics
 import tempfile
@@ -9,9 +11,10 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
-from common import BUILD, DATA, keylens, require_shared
+from common import BUILD, DATA, Word, keylens, require_shared
 
 TARGET_MILLISECONDS = 10
+VERDICTS = ["unsafe", "semi-safe", "resisted"]
 LOCKS = [
     ("ble", "--bits", 32),
     ("xor", "--bits", 128),
@@ -84,13 +87,42 @@ def print_accuracies(results: Path, models: list[str], folder: Path) -> None:
         print_exams(checked.json["exams"][:1])
 
 
+def print_second_opinions(results: Path, seconds: float, count: int, folder: Path) -> None:
+    """No predictor can agree with the labels much more often than the audit itself does."""
+    print(f"\n{count} cases of each label, audited again for {seconds:g} s under another seed")
+    parts = json.loads(results.with_suffix(".json").read_text())["parts"]
+    files = {Path(c["file"]).stem: results.parent / c["file"] for c in parts[0]["circuits"]}
+    with closing(sqlite3.connect(results)) as database:
+        cases = database.execute(
+            "SELECT verdict, circuit, lock, size, seed FROM results WHERE size GLOB '*%'"
+            " GROUP BY circuit, lock, size, seed HAVING count(*) = 1 AND attack = 'audit'"
+        ).fetchall()
+    locked = folder / "again.bench"
+    for label in VERDICTS:
+        verdicts = []
+        drawn = random.Random(1).sample([case for case in cases if case[0] == label], count)
+        for _, circuit, lock, size, seed in drawn:
+            scheme, *flags = lock.split()
+            how = ["--scheme", scheme, "--scale", size, *(f"--{flag}" for flag in flags)]
+            keylens("lock", files[circuit], *how, "--seed", seed, "-o", locked)
+            budget: list[Word] = ["--time", seconds, "--threads", 1, "--seed", 1000]
+            audit = keylens("audit", locked, "--oracle", files[circuit], *budget)
+            verdicts.append(audit.json["verdict"])
+        print(f"{label:10}", [verdicts.count(verdict) for verdict in VERDICTS], flush=True)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--results", type=Path, default=BUILD / "labels/labels.db")
     parser.add_argument("--models", nargs="+", choices=MODELS, default=list(MODELS))
+    parser.add_argument("--again", type=float, metavar="S", help="only audit some cases again")
+    parser.add_argument("--count", type=int, default=40, help="of those cases, for each label")
     arguments = parser.parse_args()
     require_shared()
     with tempfile.TemporaryDirectory() as folder:
+        if arguments.again:
+            print_second_opinions(arguments.results, arguments.again, arguments.count, Path(folder))
+            return
         print_times(Path(folder))
         if arguments.results.exists():
             print_accuracies(arguments.results, arguments.models, Path(folder))

@@ -1,15 +1,21 @@
-"""Writes FOLDER/labels.json: the study that the shipped `predict` and `recommend` learn from."""
+"""Writes FOLDER/labels.json: the study that the shipped `predict` and `recommend` learn from.
+
+Where FOLDER/labels.db has results, the plan also gives their most promising locks a longer audit.
+"""
 
 import csv
 import json
 import os
+import sqlite3
 import sys
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 
 SHARED = Path(os.environ.get("KEYLENS_SHARED", Path(__file__).resolve().parents[3] / "shared"))
 DATA = SHARED.resolve() / "data"
-AUDIT_SECONDS, ATTACK_SECONDS = 5, 1
+AUDIT_SECONDS, LONG_AUDIT_SECONDS, ATTACK_SECONDS = 5, 30, 1
+CANDIDATE_SIZES = ["5%", "10%", "25%"]
 
 TABLE_1 = """apex2 apex4 c432 c499 c880 c1908 c2670 c3540 c5315 dalu des ex5 i4 i7 i8 i9 k2 seq"""
 CIRCUITS = {
@@ -21,8 +27,11 @@ CIRCUITS = {
     "epfl": "adder bar ctrl dec int2float max priority",
     "openabc": "sasc simple_spi ss_pcm usb_phy",
 }
+LARGE_CIRCUITS = {"iscas89": "s9234 s13207 s15850", "openabc": "des3_area fir spi wb_dma"}
 HARDEST = "c1908 c2670 c3540 c5315 c6288 c7552 des i10 max mul12 s5378 b14_opt_C"
 HARD = " adder b11_opt_C b12_opt_C b15_opt_C bar bc0 c880 dalu i8 mul10 priority simple_spi"
+MIDDLING = """apex1 b04_opt_C b05_opt_C b07_opt_C c1355 c432 i4 i7 i9 k2 s510 s641 s838 s1196 s1423
+sasc seq ss_pcm usb_phy"""
 MULTIPLIER_WIDTHS = (6, 8, 10, 12)
 SCHEMES = """and-or antisat ble cac camo-gate camo-unified camo-wire dmux lut mux rd-cycle redact
 rnd-cycle sarlock sfll-hd ttlock unsail xor""".split()
@@ -67,14 +76,19 @@ def multiplier(width: int) -> str:
     return "\n".join(inputs + outputs + gates) + "\n"
 
 
-def circuits(folder: Path) -> dict[str, Entry]:
+def public_circuits(suites: dict[str, str]) -> dict[str, Entry]:
     with (DATA / "MANIFEST.tsv").open() as file:
         families = {row["path"]: row["family"] for row in csv.DictReader(file, delimiter="\t")}
     found = {}
-    for suite, names in CIRCUITS.items():
+    for suite, names in suites.items():
         for name in names.split():
             path = f"original/{suite}/{name}.{'aig' if suite == 'epfl' else 'bench'}"
             found[name] = {"file": str(DATA / path), "family": families[path]}
+    return found
+
+
+def multipliers(folder: Path) -> dict[str, Entry]:
+    found = {}
     for width in MULTIPLIER_WIDTHS:
         (folder / f"mul{width}.bench").write_text(multiplier(width))
         # c6288 is an array multiplier too.
@@ -98,18 +112,39 @@ def resynthesised(*schemes: str) -> list[Entry]:
     return [{"scheme": scheme, "resynthesize": True} for scheme in schemes]
 
 
+def second_looks(results: Path, found: dict[str, Entry]) -> list[Entry]:
+    """A short audit flatters a lock, and `recommend` would learn to pick its luckiest cases."""
+    if not results.exists():
+        return []
+    with closing(sqlite3.connect(results)) as database:
+        promising = database.execute(
+            "SELECT circuit, lock, size FROM results WHERE attack = 'audit' AND time_limit = ?"
+            " AND size IN (?, ?, ?) AND (verdict = 'resisted' OR kcv + area_overhead < 0.95)",
+            (AUDIT_SECONDS, *CANDIDATE_SIZES),
+        ).fetchall()
+    audit = {"attack": "audit", "time": LONG_AUDIT_SECONDS}
+    return [
+        {"circuits": found[name], "locks": lock, "sizes": size, "attacks": audit}
+        for name, lock, size in promising
+    ]
+
+
 def plan(folder: Path) -> Entry:
-    found = circuits(folder)
+    found = public_circuits(CIRCUITS) | multipliers(folder)
     everything = list(found.values())
+    large = list(public_circuits(LARGE_CIRCUITS).values())
+    hardest = [found[name] for name in HARDEST.split()]
+    hard = hardest + [found[name] for name in HARD.split()]
+    strong = ["lut", "camo-gate", "camo-wire", "camo-unified", "redact"]
     audit = {"attack": "audit", "time": AUDIT_SECONDS}
     each_attack = [{"attack": name, "time": ATTACK_SECONDS, "until": "unsafe"} for name in ATTACKS]
     heavy = ["lut", "camo-gate", "camo-wire", "camo-unified", "rnd-cycle", *resynthesised("xor")]
     parts: list[Entry] = [
         {
             "description": "What recommend chooses from",
-            "circuits": everything,
+            "circuits": everything + large,
             "locks": SCHEMES,
-            "sizes": ["5%", "10%", "25%"],
+            "sizes": CANDIDATE_SIZES,
         },
         {
             "description": "The paper's unseen locks, Table 8",
@@ -127,14 +162,14 @@ def plan(folder: Path) -> Entry:
         },
         {
             "description": "Hard cases",
-            "circuits": everything,
+            "circuits": everything + large,
             "locks": heavy,
             "sizes": ["50%", "100%"],
             "until": "unsafe",
         },
         {
             "description": "Lighter locks at their heaviest, on the circuits that are hardest",
-            "circuits": [found[name] for name in HARDEST.split()],
+            "circuits": hardest,
             "locks": ["dmux", "rd-cycle", "unsail", *resynthesised("mux")],
             "sizes": "100%",
             "until": "unsafe",
@@ -156,12 +191,37 @@ def plan(folder: Path) -> Entry:
         },
         {
             "description": "More hard cases, so that no label is rare",
-            "circuits": [found[name] for name in (HARDEST + HARD).split()],
-            "locks": ["lut", "camo-gate", "camo-wire", "camo-unified", "redact"],
+            "circuits": hard,
+            "locks": strong,
             "sizes": "75%",
             "until": "unsafe",
         },
+        {
+            "description": "The strong locks between those sizes",
+            "circuits": hard + large,
+            "locks": [*strong, "rnd-cycle"],
+            "sizes": ["40%", "65%", "90%"],
+            "seeds": 2,
+            "until": "unsafe",
+        },
+        {
+            "description": "The lighter locks again, so that no scheme's labels are all alike",
+            "circuits": hardest + large,
+            "locks": ["mux", "dmux", "rd-cycle", "unsail", *resynthesised("xor", "mux")],
+            "sizes": ["80%", "100%"],
+            "seeds": 2,
+            "until": "unsafe",
+        },
+        {
+            "description": "The strongest locks on the circuits that are only sometimes hard",
+            "circuits": [found[name] for name in MIDDLING.split()],
+            "locks": ["lut", "camo-unified", "redact", *resynthesised("mux")],
+            "sizes": ["85%", "100%"],
+            "seeds": 2,
+            "until": "unsafe",
+        },
     ]
+    parts += second_looks(folder / "labels.db", found | public_circuits(LARGE_CIRCUITS))
     return {"attacks": audit, "until": "working", "parts": parts}
 
 

@@ -13,6 +13,11 @@ enum { TRIES = 6 };
 /* `redact` comes last in a compound, so that it hides some of the other lock too. */
 const kl_recipe kl_recipes[KL_RECIPE_COUNT] = {
     {"lut+redact", "masking", {"lut", .scorer = kl_score_masking}, {.scheme = "redact"}, 0.65},
+    {"lut+redact",
+     "both masking",
+     {"lut", .scorer = kl_score_masking},
+     {"redact", .scorer = kl_score_masking},
+     0.78},
     {"redact", "cone-impact", .first = {.scheme = "redact"}},
     {"mux+redact", "attack-aware", {"mux", .attack_aware = true}, {.scheme = "redact"}, 0.4},
     {"redact", "masking", .first = {"redact", .scorer = kl_score_masking}},
