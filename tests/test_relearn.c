@@ -1,6 +1,7 @@
 #include <string.h>
 
 #include "attacks/rule.h"
+#include "locks/place.h"
 #include "support/check.h"
 #include "support/specimens.h"
 
@@ -62,6 +63,24 @@ TEST(a_fabric_is_cut_out_and_learned_within_the_queries)
     assert_true(specimen_judge(&original, &result.circuit, NULL).error_rate < 0.1);
 }
 
+TEST(a_fabric_is_found_among_thick_tables)
+{
+    KL_NETLIST(original);
+    specimen_build(SPECIMEN_MULTIPLIER, 32, &original);
+    for (uint64_t seed = 1; seed <= 3; seed++) {
+        KL_LOCKED(tables);
+        KL_LOCKED(locked);
+        SPECIMEN_RESULT(result);
+        specimen_lock(&original, NULL, "lut",
+                      (kl_lock_params){.scale = 0.5, .scorer = kl_score_masking}, seed, &tables);
+        specimen_lock(&tables.netlist, tables.key, "redact", (kl_lock_params){.bits = 100}, seed,
+                      &locked);
+        specimen_attack(&original, (kl_problem){.locked = &locked.netlist, .max_queries = 512},
+                        "relearn", &result);
+        assert_int_equal(result.outcome, KL_APPROXIMATE);
+    }
+}
+
 TEST(other_locks_are_left_to_other_attacks)
 {
     KL_NETLIST(original);
@@ -84,6 +103,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_rule_learns_gates_and_parities_among_decoys),
         cmocka_unit_test(a_fabric_is_cut_out_and_learned_within_the_queries),
+        cmocka_unit_test(a_fabric_is_found_among_thick_tables),
         cmocka_unit_test(other_locks_are_left_to_other_attacks),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -9,22 +9,29 @@ enum { TOSSES = 32, TOLERANCE = 56 };
 
 enum { LONGEST_WALK = 2000 };
 
-static void mark_coins(const kl_netlist *locked, kl_probe *probe, kl_random *random, bool *coins)
+/* A table that reads a coin follows it on about half of the inputs; a mixer on nearly all. */
+enum { LEAST_ROUTED_TOSSES = 22 };
+
+/* By net, the inputs on which it is a coin. With `sites`, only their bits differ between lanes. */
+static uint8_t *count_tosses(const kl_netlist *locked, const kl_sites *sites, kl_probe *probe,
+                             kl_random *random, kl_pool *pool)
 {
     const kl_logic *logic = &probe->logic;
-    for (size_t i = 0; i < locked->order.count; i++)
-        coins[locked->order.at[i]] = true;
-    for (int toss = 0; toss < TOSSES; toss++) {
+    uint8_t *fair = KL_NEW(pool, uint8_t, locked->gates.count);
+    for (int toss = 0; fair && toss < TOSSES; toss++) {
         for (size_t i = 0; i < logic->inputs; i++)
             probe->values[1 + i] = kl_block_of(kl_random_bit(random));
+        for (size_t bit = 0; sites && bit < logic->keys; bit++)
+            if (sites->site_of_bit[bit] == KL_NONE)
+                probe->values[kl_logic_key_node(logic, bit)] = kl_block_of(kl_random_bit(random));
         kl_sim_nodes(&logic->aig, probe->values);
         for (size_t i = 0; i < locked->order.count; i++) {
             const kl_net net = locked->order.at[i];
             const kl_block *value = &probe->values[kl_node_of(probe->lits[net])];
-            if (coins[net])
-                coins[net] = abs((int)kl_blocks_count(value, 1) - KL_LANES / 2) <= TOLERANCE;
+            fair[net] += abs((int)kl_blocks_count(value, 1) - KL_LANES / 2) <= TOLERANCE;
         }
     }
+    return fair;
 }
 
 /* An inverter or an XOR of the design hands a coin on, and is better kept than learned. */
@@ -74,8 +81,9 @@ static bool ends_block(kl_exits *exits, const kl_netlist *locked, const bool *pa
     return bits >= exits->least_bits;
 }
 
-kl_status kl_exits_find(const kl_netlist *locked, kl_probe *probe, size_t least_bits,
-                        kl_random *random, kl_pool *pool, kl_exits *exits, kl_error *err)
+kl_status kl_exits_find(const kl_netlist *locked, const kl_sites *sites, kl_probe *probe,
+                        size_t least_bits, kl_random *random, kl_pool *pool, kl_exits *exits,
+                        kl_error *err)
 {
     const size_t nets = locked->gates.count;
     *exits = (kl_exits){.least_bits = least_bits,
@@ -88,14 +96,19 @@ kl_status kl_exits_find(const kl_netlist *locked, kl_probe *probe, size_t least_
     if (pool->failed)
         return kl_no_memory(err);
     KL_TRY(kl_probe_simulate(probe, random, err));
-    mark_coins(locked, probe, random, coins);
+    const uint8_t *fair = count_tosses(locked, NULL, probe, random, pool);
+    const uint8_t *routed = count_tosses(locked, sites, probe, random, pool);
+    if (pool->failed)
+        return kl_no_memory(err);
+    for (kl_net net = 0; net < nets; net++)
+        coins[net] = fair[net] == TOSSES;
     mark_parts(locked, coins, parts);
     for (size_t i = 0; i < locked->outputs.count; i++)
         exits->kept[locked->outputs.at[i]] = true;
     for (size_t i = locked->order.count; i-- > 0;) {
         const kl_net net = locked->order.at[i];
-        cut[net] = exits->kept[net] && coins[net] && !hands_on(locked, coins, net) &&
-                   ends_block(exits, locked, parts, net);
+        cut[net] = exits->kept[net] && coins[net] && routed[net] >= LEAST_ROUTED_TOSSES &&
+                   !hands_on(locked, coins, net) && ends_block(exits, locked, parts, net);
         for (uint32_t pin = 0; exits->kept[net] && !cut[net] && pin < locked->gates.at[net].width;
              pin++)
             exits->kept[kl_fanins(locked, net)[pin]] = true;

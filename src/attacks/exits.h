@@ -4,6 +4,7 @@
 #define KL_ATTACKS_EXITS_H
 
 #include "sim/probe.h"
+#include "sites/sites.h"
 
 typedef struct {
     kl_ids nets;       /* the last such nets before the outputs, in the netlist's order */
@@ -14,10 +15,12 @@ typedef struct {
     kl_net *stack;
 } kl_exits;
 
-/* `probe` is of `locked`, which has no loops. An exit has `least_bits` key bits or more behind it:
- * a key gate or a lone table is a coin too, but `refine` does better on those. */
-kl_status kl_exits_find(const kl_netlist *locked, kl_probe *probe, size_t least_bits,
-                        kl_random *random, kl_pool *pool, kl_exits *exits, kl_error *err);
+/* `probe` and `sites` are of `locked`, which has no loops. An exit has `least_bits` key bits or
+ * more behind it, and the sites' bits alone toss it: a key gate or a table is a coin too, but
+ * `refine` does better on those. */
+kl_status kl_exits_find(const kl_netlist *locked, const kl_sites *sites, kl_probe *probe,
+                        size_t least_bits, kl_random *random, kl_pool *pool, kl_exits *exits,
+                        kl_error *err);
 
 /* The nets of the design that enter the logic behind an exit, the nearest first and at most
  * `limit`. Returns how many. */

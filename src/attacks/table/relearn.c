@@ -257,7 +257,7 @@ static kl_status find_block(learner *l, uint64_t seed, bool *found, kl_error *er
     KL_TRY(kl_probe_build(l->locked, l->probe, err));
     *found = false;
     for (size_t bits = LARGE_BLOCK; bits >= SMALL_BLOCK && !*found; bits /= 2) {
-        KL_TRY(kl_exits_find(l->locked, l->probe, bits, &random, l->pool, &l->exits, err));
+        KL_TRY(kl_exits_find(l->locked, &sites, l->probe, bits, &random, l->pool, &l->exits, err));
         *found = finds_block(l, &sites);
     }
     return KL_OK;
