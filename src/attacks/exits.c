@@ -1,13 +1,18 @@
 #include "attacks/exits.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "netlist/graph.h"
+#include "sites/sites.h"
 
 /* Inputs to try, and how far from half the lanes a coin may land: five standard deviations. */
 enum { TOSSES = 32, TOLERANCE = 56 };
 
 enum { LONGEST_WALK = 2000 };
+
+/* In key bits. The larger is tried first, as it leaves more tables whole for `refine`. */
+enum { LARGE_BLOCK = 32, SMALL_BLOCK = 16 };
 
 /* A table that reads a coin follows it on about half of the inputs; a mixer on nearly all. */
 enum { LEAST_ROUTED_TOSSES = 22 };
@@ -28,7 +33,8 @@ static uint8_t *count_tosses(const kl_netlist *locked, const kl_sites *sites, kl
         for (size_t i = 0; i < locked->order.count; i++) {
             const kl_net net = locked->order.at[i];
             const kl_block *value = &probe->values[kl_node_of(probe->lits[net])];
-            fair[net] += abs((int)kl_blocks_count(value, 1) - KL_LANES / 2) <= TOLERANCE;
+            if (abs((int)kl_blocks_count(value, 1) - KL_LANES / 2) <= TOLERANCE)
+                fair[net]++;
         }
     }
     return fair;
@@ -81,9 +87,12 @@ static bool ends_block(kl_exits *exits, const kl_netlist *locked, const bool *pa
     return bits >= exits->least_bits;
 }
 
-kl_status kl_exits_find(const kl_netlist *locked, const kl_sites *sites, kl_probe *probe,
-                        size_t least_bits, kl_random *random, kl_pool *pool, kl_exits *exits,
-                        kl_error *err)
+/* An exit has `least_bits` key bits or more behind it:
+ * a key gate or a lone table is a coin too, but `refine` does better on those. With `sites`, their
+ * bits alone must toss it, which spares the tables around a fabric. */
+static kl_status find_exits(const kl_netlist *locked, const kl_sites *sites, kl_probe *probe,
+                            size_t least_bits, kl_random *random, kl_pool *pool, kl_exits *exits,
+                            kl_error *err)
 {
     const size_t nets = locked->gates.count;
     *exits = (kl_exits){.least_bits = least_bits,
@@ -97,7 +106,7 @@ kl_status kl_exits_find(const kl_netlist *locked, const kl_sites *sites, kl_prob
         return kl_no_memory(err);
     KL_TRY(kl_probe_simulate(probe, random, err));
     const uint8_t *fair = count_tosses(locked, NULL, probe, random, pool);
-    const uint8_t *routed = count_tosses(locked, sites, probe, random, pool);
+    const uint8_t *routed = sites ? count_tosses(locked, sites, probe, random, pool) : fair;
     if (pool->failed)
         return kl_no_memory(err);
     for (kl_net net = 0; net < nets; net++)
@@ -117,6 +126,47 @@ kl_status kl_exits_find(const kl_netlist *locked, const kl_sites *sites, kl_prob
         if (cut[locked->order.at[i]])
             KL_PUSH(pool, exits->nets, locked->order.at[i]);
     return pool->failed ? kl_no_memory(err) : KL_OK;
+}
+
+/* A fabric has both routing, which lifts to sites, and tables, which do not. Key gates or tables
+ * that merely lie thickly are left to `refine`. */
+static bool cuts_block(const kl_netlist *locked, const kl_exits *exits, const kl_sites *sites)
+{
+    size_t routing = 0, tables = 0;
+    for (size_t bit = 0; bit < sites->key_count; bit++) {
+        const bool cut = !exits->kept[locked->keys.at[bit]];
+        routing += cut && sites->site_of_bit[bit] != KL_NONE;
+        tables += cut && sites->site_of_bit[bit] == KL_NONE;
+    }
+    return exits->nets.count && KL_MIN(routing, tables) >= 2 * exits->nets.count;
+}
+
+static bool same_nets(kl_ids a, kl_ids b)
+{
+    return a.count == b.count && memcmp(a.at, b.at, a.count * sizeof *a.at) == 0;
+}
+
+/* Most locks have bits of only one of the two kinds, which spares the search for exits. */
+kl_status kl_cuts_find(const kl_netlist *locked, uint64_t seed, kl_probe *probe, kl_pool *pool,
+                       kl_cuts *found, kl_error *err)
+{
+    KL_SITES(sites);
+    KL_TRY(kl_sites_lift(locked, &sites, err));
+    if (sites.bits.count == 0 || sites.bits.count >= sites.key_count)
+        return KL_OK;
+    kl_random random = kl_random_seeded(seed);
+    KL_TRY(kl_probe_build(locked, probe, err));
+    for (int narrow = 0; narrow < 2; narrow++) {
+        kl_exits *exits = &found->at[found->count];
+        bool fits = false;
+        for (size_t bits = LARGE_BLOCK; bits >= SMALL_BLOCK && !fits; bits /= 2) {
+            KL_TRY(
+                find_exits(locked, narrow ? &sites : NULL, probe, bits, &random, pool, exits, err));
+            fits = cuts_block(locked, exits, &sites);
+        }
+        found->count += fits && !(found->count && same_nets(found->at[0].nets, exits->nets));
+    }
+    return KL_OK;
 }
 
 size_t kl_exits_entries(kl_exits *exits, const kl_netlist *locked, kl_net exit, kl_net *entries,

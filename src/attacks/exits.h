@@ -4,7 +4,6 @@
 #define KL_ATTACKS_EXITS_H
 
 #include "sim/probe.h"
-#include "sites/sites.h"
 
 typedef struct {
     kl_ids nets;       /* the last such nets before the outputs, in the netlist's order */
@@ -15,12 +14,15 @@ typedef struct {
     kl_net *stack;
 } kl_exits;
 
-/* `probe` and `sites` are of `locked`, which has no loops. An exit has `least_bits` key bits or
- * more behind it, and the sites' bits alone toss it: a key gate or a table is a coin too, but
- * `refine` does better on those. */
-kl_status kl_exits_find(const kl_netlist *locked, const kl_sites *sites, kl_probe *probe,
-                        size_t least_bits, kl_random *random, kl_pool *pool, kl_exits *exits,
-                        kl_error *err);
+/* Tables around a fabric may be cut out with it, or left to `refine`; either can do better. */
+typedef struct {
+    kl_exits at[2];
+    size_t count;
+} kl_cuts;
+
+/* `locked` has no loops. Where it finds any, it has built `probe` from it. */
+kl_status kl_cuts_find(const kl_netlist *locked, uint64_t seed, kl_probe *probe, kl_pool *pool,
+                       kl_cuts *found, kl_error *err);
 
 /* The nets of the design that enter the logic behind an exit, the nearest first and at most
  * `limit`. Returns how many. */

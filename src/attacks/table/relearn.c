@@ -9,15 +9,11 @@
 #include "attacks/rule.h"
 #include "netlist/simplify.h"
 #include "oracle/allowance.h"
-#include "sites/sites.h"
 
 #define QUERY_SHARE 0.3 /* of the time */
 #define REFINING_SECONDS_A_BIT 0.02
 
 enum { BATCHES = 32, ROUNDS = 8 };
-
-/* In key bits. The larger is tried first, as it leaves more tables whole for `refine`. */
-enum { LARGE_BLOCK = 32, SMALL_BLOCK = 16 };
 
 typedef struct {
     kl_net entries[KL_RULE_SUM];
@@ -29,6 +25,7 @@ typedef struct {
     const kl_netlist *locked;
     kl_pool *pool;
     kl_probe *probe;
+    kl_allowance allowance;
     kl_exits exits;
     stand_in *stand_ins; /* for each exit */
     uint32_t *exit_of;   /* by node, plus 1 */
@@ -85,21 +82,28 @@ KL_SIMD static void simulate(const learner *l, uint32_t first, size_t forced, bo
     }
 }
 
+/* With the exit `forced`, if there is such a one, held at 0. Returns the oracle's answers. */
+static const kl_block *simulate_batch(const learner *l, size_t batch, size_t forced)
+{
+    const kl_logic *logic = &l->probe->logic;
+    const kl_block *inputs = l->batches + batch * (logic->inputs + logic->outputs.count);
+    memcpy(l->probe->values + 1, inputs, logic->inputs * sizeof *inputs);
+    simulate(l, kl_logic_first_gate(logic), forced, false);
+    return inputs + logic->inputs;
+}
+
 /* Sets, for each lane of a batch, the errors that a 1 at the exit saves over a 0. */
 static void weigh_batch(const learner *l, size_t exit, size_t batch, float *wishes)
 {
     const kl_logic *logic = &l->probe->logic;
-    kl_block *values = l->probe->values;
-    const kl_block *inputs = l->batches + batch * (logic->inputs + logic->outputs.count);
-    memcpy(values + 1, inputs, logic->inputs * sizeof *inputs);
-    simulate(l, kl_logic_first_gate(logic), exit, false);
+    const kl_block *values = l->probe->values, *answers = simulate_batch(l, batch, exit);
     for (size_t i = 0; i < logic->outputs.count; i++)
         l->under_zero[i] = kl_lit_value(values, logic->outputs.at[i]);
     const uint32_t node = kl_node_of(l->probe->lits[l->exits.nets.at[exit]]);
     simulate(l, KL_MAX(node, kl_logic_first_gate(logic)), exit, true);
     for (size_t i = 0; i < logic->outputs.count; i++) {
         const kl_block changed = l->under_zero[i] ^ kl_lit_value(values, logic->outputs.at[i]),
-                       mended = l->under_zero[i] ^ inputs[logic->inputs + i];
+                       mended = l->under_zero[i] ^ answers[i];
         for (size_t lane = kl_block_next(&changed, 0); lane < KL_LANES;
              lane = kl_block_next(&changed, lane + 1))
             wishes[lane] += kl_lane(&mended, lane) ? 1 : -1;
@@ -126,30 +130,33 @@ static void learn_exit(const learner *l, size_t exit)
     kl_rule_fit(l->examples, count, s->entry_count, l->order, &s->rule);
 }
 
-static kl_status ask_oracle(learner *l, kl_allowance *allowance, kl_random *random,
-                            const kl_budget *budget, kl_error *err)
+static kl_status ask_oracle(learner *l, uint64_t seed, const kl_budget *budget, kl_error *err)
 {
     const size_t inputs = l->locked->inputs.count, stride = inputs + l->locked->outputs.count;
+    l->batches = KL_NEW(l->pool, kl_block, BATCHES * stride);
+    l->under_zero = KL_NEW(l->pool, kl_block, l->locked->outputs.count);
+    l->examples = KL_NEW(l->pool, kl_example, (size_t)BATCHES * KL_LANES);
+    l->order = KL_NEW(l->pool, uint32_t, (size_t)BATCHES * KL_LANES);
+    if (l->pool->failed)
+        return kl_no_memory(err);
+    kl_random random = kl_random_seeded(seed);
     const double seconds = QUERY_SHARE * kl_budget_left(budget);
     const kl_budget part = kl_budget_part(budget, seconds);
     for (; l->batch_count < BATCHES && !kl_budget_spent(&part); l->batch_count++) {
         kl_block *batch = l->batches + l->batch_count * stride;
-        const size_t lanes = l->lanes[l->batch_count] = kl_allowance_suggest(allowance, seconds);
-        kl_blocks_random(random, batch, inputs);
-        KL_TRY(kl_allowance_query(allowance, batch, batch + inputs, lanes, err));
+        const size_t lanes = l->lanes[l->batch_count] =
+            kl_allowance_suggest(&l->allowance, seconds);
+        kl_blocks_random(&random, batch, inputs);
+        KL_TRY(kl_allowance_query(&l->allowance, batch, batch + inputs, lanes, err));
     }
     return KL_OK;
 }
 
-static kl_status prepare(learner *l, kl_error *err)
+static kl_status cut_at(learner *l, kl_exits exits, kl_error *err)
 {
-    const kl_logic *logic = &l->probe->logic;
-    l->stand_ins = KL_NEW(l->pool, stand_in, l->exits.nets.count);
-    l->exit_of = KL_NEW(l->pool, uint32_t, logic->aig.nodes.count);
-    l->batches = KL_NEW(l->pool, kl_block, BATCHES * (logic->inputs + logic->outputs.count));
-    l->under_zero = KL_NEW(l->pool, kl_block, logic->outputs.count);
-    l->examples = KL_NEW(l->pool, kl_example, (size_t)BATCHES * KL_LANES);
-    l->order = KL_NEW(l->pool, uint32_t, (size_t)BATCHES * KL_LANES);
+    l->exits = exits;
+    l->stand_ins = KL_NEW(l->pool, stand_in, exits.nets.count);
+    l->exit_of = KL_NEW(l->pool, uint32_t, l->probe->logic.aig.nodes.count);
     if (l->pool->failed)
         return kl_no_memory(err);
     for (uint32_t i = 0; i < l->exits.nets.count; i++) {
@@ -190,9 +197,10 @@ static kl_status build_patched(const learner *l, kl_netlist *patched, kl_error *
 }
 
 /* Has `refine` work on a second lock around the block, whose errors mislead the rules. */
-static kl_status refine_rest(const learner *l, kl_problem problem, kl_allowance *allowance,
-                             const kl_budget *budget, uint8_t *key, kl_error *err)
+static kl_status refine_rest(learner *l, kl_problem problem, const kl_budget *budget, uint8_t *key,
+                             kl_error *err)
 {
+    kl_allowance *allowance = &l->allowance;
     if (!kl_allowance_left(allowance) || kl_budget_spent(budget))
         return KL_OK;
     KL_NETLIST(patched);
@@ -208,59 +216,71 @@ static kl_status refine_rest(const learner *l, kl_problem problem, kl_allowance 
     return KL_OK;
 }
 
-static kl_status learn(learner *l, const kl_problem *problem, const kl_budget *budget,
-                       kl_attack_result *result, kl_error *err)
+static void set_key(const learner *l, const uint8_t *key)
 {
     const kl_logic *logic = &l->probe->logic;
+    kl_blocks_spread(key, l->probe->values + kl_logic_key_node(logic, 0), logic->keys);
+}
+
+static kl_status learn(learner *l, const kl_problem *problem, const kl_budget *budget, uint8_t *key,
+                       kl_attack_result *result, kl_error *err)
+{
     size_t keys_left = 0;
-    for (size_t bit = 0; bit < logic->keys; bit++)
+    for (size_t bit = 0; bit < l->locked->keys.count; bit++)
         keys_left += l->exits.kept[l->locked->keys.at[bit]];
-    kl_random random = kl_random_seeded(problem->seed + 1);
-    kl_allowance allowance = {.oracle = problem->oracle, .limit = problem->max_queries};
-    KL_TRY(ask_oracle(l, &allowance, &random, budget, err));
-    for (; result->iterations < ROUNDS && !kl_budget_spent(budget); result->iterations++) {
-        kl_blocks_spread(result->key, l->probe->values + kl_logic_key_node(logic, 0), logic->keys);
+    for (int round = 0; round < ROUNDS && !kl_budget_spent(budget); round++, result->iterations++) {
+        set_key(l, key);
         for (size_t exit = 0; exit < l->exits.nets.count && !kl_budget_spent(budget); exit++)
             learn_exit(l, exit);
         const kl_budget part = kl_budget_part(
             budget, fmin(kl_budget_left(budget) / 4, REFINING_SECONDS_A_BIT * (double)keys_left));
-        if (keys_left && result->iterations % 2)
-            KL_TRY(refine_rest(l, *problem, &allowance, &part, result->key, err));
+        if (keys_left && round % 2)
+            KL_TRY(refine_rest(l, *problem, &part, key, err));
     }
-    result->queries = allowance.used;
-    result->outcome = kl_budget_spent(budget) ? KL_TIMEOUT : KL_APPROXIMATE;
     return KL_OK;
 }
 
-/* A fabric has both routing, which lifts to sites, and tables, which do not. Key gates or tables
- * that merely lie thickly are left to `refine`. */
-static bool finds_block(const learner *l, const kl_sites *sites)
+/* The wrong bits among the oracle's answers. */
+static uint64_t count_errors(const learner *l, const uint8_t *key)
 {
-    size_t routing = 0, tables = 0;
-    for (size_t bit = 0; bit < sites->key_count; bit++) {
-        const bool cut = !l->exits.kept[l->locked->keys.at[bit]];
-        routing += cut && sites->site_of_bit[bit] != KL_NONE;
-        tables += cut && sites->site_of_bit[bit] == KL_NONE;
+    const kl_logic *logic = &l->probe->logic;
+    uint64_t errors = 0;
+    set_key(l, key);
+    for (size_t batch = 0; batch < l->batch_count; batch++) {
+        const kl_block *answers = simulate_batch(l, batch, SIZE_MAX);
+        for (size_t i = 0; i < logic->outputs.count; i++) {
+            const kl_block wrong =
+                (answers[i] ^ kl_lit_value(l->probe->values, logic->outputs.at[i])) &
+                kl_block_first(l->lanes[batch]);
+            errors += kl_block_count(&wrong);
+        }
     }
-    return l->exits.nets.count && KL_MIN(routing, tables) >= 2 * l->exits.nets.count;
+    return errors;
 }
 
-/* Most locks have bits of only one of the two kinds, which spares the search for exits. */
-static kl_status find_block(learner *l, uint64_t seed, bool *found, kl_error *err)
+/* Puts the circuit in the result if it has fewer errors than `*least`. */
+static kl_status try_cut(learner *l, kl_exits exits, const kl_problem *problem,
+                         const kl_budget *budget, uint64_t *least, kl_attack_result *result,
+                         kl_error *err)
 {
-    KL_SITES(sites);
-    KL_TRY(kl_sites_lift(l->locked, &sites, err));
-    *found = sites.bits.count > 0 && sites.bits.count < sites.key_count;
-    if (!*found)
+    const size_t bits = l->locked->keys.count;
+    uint8_t *key = KL_NEW(l->pool, uint8_t, bits);
+    KL_TRY(cut_at(l, exits, err));
+    if (problem->start_key)
+        memcpy(key, problem->start_key, bits);
+    KL_TRY(learn(l, problem, budget, key, result, err));
+    const uint64_t errors = count_errors(l, key);
+    if (errors >= *least)
         return KL_OK;
-    kl_random random = kl_random_seeded(seed);
-    KL_TRY(kl_probe_build(l->locked, l->probe, err));
-    *found = false;
-    for (size_t bits = LARGE_BLOCK; bits >= SMALL_BLOCK && !*found; bits /= 2) {
-        KL_TRY(kl_exits_find(l->locked, &sites, l->probe, bits, &random, l->pool, &l->exits, err));
-        *found = finds_block(l, &sites);
-    }
-    return KL_OK;
+    *least = errors;
+    memcpy(result->key, key, bits);
+    KL_NETLIST(patched);
+    KL_TRY(build_patched(l, &patched, err));
+    kl_netlist_free(&result->circuit);
+    KL_TRY(kl_netlist_apply_key(&patched, key, &result->circuit, err));
+    return kl_attack_conclude(result, kl_budget_spent(budget) ? KL_TIMEOUT : KL_APPROXIMATE,
+                              "learned a decision tree for each net that it cut, %zu in all",
+                              exits.nets.count);
 }
 
 static kl_status run(const kl_problem *problem, const kl_budget *budget, kl_attack_result *result,
@@ -270,22 +290,24 @@ static kl_status run(const kl_problem *problem, const kl_budget *budget, kl_atta
         return kl_attack_conclude(result, KL_NOT_APPLICABLE, "the netlist has loops");
     KL_SCRATCH(scratch);
     KL_PROBE(probe);
-    learner l = {.locked = problem->locked, .pool = &scratch, .probe = &probe};
-    bool found;
-    KL_TRY(find_block(&l, problem->seed, &found, err));
-    if (!found)
+    learner l = {.locked = problem->locked,
+                 .pool = &scratch,
+                 .probe = &probe,
+                 .allowance = {.oracle = problem->oracle, .limit = problem->max_queries}};
+    kl_cuts found = {0};
+    KL_TRY(kl_cuts_find(l.locked, problem->seed, &probe, &scratch, &found, err));
+    if (!found.count)
         return kl_attack_conclude(result, KL_NOT_APPLICABLE, "found no programmable block to cut");
 
-    if (problem->start_key)
-        memcpy(result->key, problem->start_key, l.locked->keys.count);
-    KL_TRY(prepare(&l, err));
-    KL_TRY(learn(&l, problem, budget, result, err));
-    KL_NETLIST(patched);
-    KL_TRY(build_patched(&l, &patched, err));
-    KL_TRY(kl_netlist_apply_key(&patched, result->key, &result->circuit, err));
-    return kl_attack_conclude(result, result->outcome,
-                              "learned a decision tree for each net that it cut, %zu in all",
-                              l.exits.nets.count);
+    KL_TRY(ask_oracle(&l, problem->seed + 1, budget, err));
+    uint64_t least = UINT64_MAX;
+    for (size_t i = 0; i < found.count && least; i++) {
+        const kl_budget part =
+            kl_budget_part(budget, kl_budget_left(budget) / (double)(found.count - i));
+        KL_TRY(try_cut(&l, found.at[i], problem, &part, &least, result, err));
+    }
+    result->queries = l.allowance.used;
+    return KL_OK;
 }
 
 const kl_attack kl_attack_relearn = {
