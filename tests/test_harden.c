@@ -14,7 +14,7 @@ TEST(recipes_fill_the_area_and_keep_within_both_limits)
     KL_SCRATCH(scratch);
     KL_NETLIST(original);
     specimen_build(SPECIMEN_MULTIPLIER, 24, &original);
-    const size_t recipes[] = {1, 2, 3, 7};
+    const size_t recipes[] = {0, 1, 2, 6};
     for (size_t i = 0; i < KL_COUNT(recipes); i++) {
         KL_LOCKED(locked);
         kl_random random = kl_random_seeded(i);

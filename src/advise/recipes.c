@@ -10,14 +10,10 @@
 
 enum { TRIES = 6 };
 
-/* `redact` comes last in a compound, so that it hides some of the other lock too. */
+/* `redact` comes last in a compound, so that it hides some of the other lock too. With less than
+ * a third of the area it wins short audits, but `sat` finds its mixer's bits within minutes. */
 const kl_recipe kl_recipes[KL_RECIPE_COUNT] = {
     {"lut+redact", "masking", {"lut", .scorer = kl_score_masking}, {.scheme = "redact"}, 0.65},
-    {"lut+redact",
-     "both masking",
-     {"lut", .scorer = kl_score_masking},
-     {"redact", .scorer = kl_score_masking},
-     0.78},
     {"redact", "cone-impact", .first = {.scheme = "redact"}},
     {"mux+redact", "attack-aware", {"mux", .attack_aware = true}, {.scheme = "redact"}, 0.4},
     {"redact", "masking", .first = {"redact", .scorer = kl_score_masking}},

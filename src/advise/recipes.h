@@ -13,12 +13,12 @@ typedef struct {
 /* One lock, or two that share the area. */
 typedef struct {
     const char *scheme;    /* the stages' names, joined by a plus */
-    const char *placement; /* of the first stage, or of both */
+    const char *placement; /* of the first stage */
     kl_stage first, second;
     double first_share; /* of the area, where there are two */
 } kl_recipe;
 
-enum { KL_RECIPE_COUNT = 12 };
+enum { KL_RECIPE_COUNT = 11 };
 
 /* The likeliest to hold come first. */
 extern const kl_recipe kl_recipes[KL_RECIPE_COUNT];
