@@ -25,6 +25,7 @@ SEARCHES = {
     "double-dip": "xor",
     "hill": "xor",
     "icysat": "rd-cycle",
+    "mimic": "xor",
     "omla": "xor",
     "redundancy": "xor",
     "relearn": "redact",

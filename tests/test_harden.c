@@ -1,6 +1,6 @@
 #include <string.h>
 
-#include "advise/recipes.h"
+#include "advise/protection.h"
 #include "formats/formats.h"
 #include "netlist/area.h"
 #include "netlist/graph.h"
@@ -13,8 +13,8 @@ TEST(recipes_fill_the_area_and_keep_within_both_limits)
     const kl_overhead_limits limits = {.area = 0.4, .limit_depth = true, .depth = 0.5};
     KL_SCRATCH(scratch);
     KL_NETLIST(original);
-    specimen_build(SPECIMEN_MULTIPLIER, 24, &original);
-    const size_t recipes[] = {0, 1, 2, 6};
+    specimen_build(SPECIMEN_MULTIPLIER, 96, &original);
+    const size_t recipes[] = {0, 1, 2, 7};
     for (size_t i = 0; i < KL_COUNT(recipes); i++) {
         KL_LOCKED(locked);
         kl_random random = kl_random_seeded(i);
@@ -32,6 +32,50 @@ TEST(recipes_fill_the_area_and_keep_within_both_limits)
         assert_int_equal(locked.added_bits, locked.netlist.keys.count);
         assert_int_equal(specimen_judge(&original, &locked.netlist, locked.key).equivalent, KL_YES);
     }
+}
+
+TEST(a_compound_is_left_out_where_no_full_mixer_fits)
+{
+    KL_NETLIST(original);
+    KL_LOCKED(locked);
+    specimen_build(SPECIMEN_MULTIPLIER, 24, &original);
+    kl_random random = kl_random_seeded(1);
+    const kl_budget budget = kl_budget_of(120, 1);
+    assert_ok(kl_recipe_build(&kl_recipes[0], &original, NULL, (kl_overhead_limits){.area = 0.4},
+                              &random, &budget, &locked, &err));
+    assert_null(locked.key);
+}
+
+static kl_judgement erring(double rate, double distance)
+{
+    return (kl_judgement){KL_NO, rate, distance, distance, .patterns = KL_JUDGED_PATTERNS};
+}
+
+static kl_protection protection(kl_judgement key, kl_judgement circuit, double seconds)
+{
+    return (kl_protection){.verdict = kl_verdict_of(&circuit),
+                           .judgement = circuit,
+                           .best_key = key,
+                           .seconds = seconds};
+}
+
+TEST(locks_rank_by_their_key_before_their_near_copies)
+{
+    const kl_protection best_first[] = {
+        protection(erring(1, 0.1), erring(1, 0.09), 5),
+        protection(erring(1, 0.3), erring(1, 0.06), 5),
+        protection(erring(1, 0.06), erring(0.5, 0.02), 5),
+        protection(erring(1, 0.1), erring(0.1, 0.001), 5),
+        protection(erring(1, 0.06), erring(0.2, 0.005), 5),
+        protection(erring(1, 0.2), erring(0, 0), 5),
+        protection(erring(0.8, 0.03), erring(0.8, 0.03), 5),
+        protection(erring(0, 0), erring(0, 0), 4),
+        protection(erring(0.005, 0.001), erring(0.005, 0.001), 1),
+        {.verdict = KL_UNJUDGED},
+    };
+    for (size_t i = 0; i < KL_COUNT(best_first); i++)
+        for (size_t j = 0; j < KL_COUNT(best_first); j++)
+            assert_int_equal(kl_protection_holds_better(&best_first[i], &best_first[j]), i < j);
 }
 
 static void write_counter(void)
@@ -59,7 +103,8 @@ TEST(where_nothing_resists_it_says_so_and_still_keeps_the_key_secret)
     }
     const char *const fields[] = {"\"scheme\"",         "\"key_file\"", "\"key_bits\"",
                                   "\"area_overhead\"",  "\"tried\"",    "\"audit\"",
-                                  "\"depth_overhead\"", "\"unsafe\"",   "was shown to resist"};
+                                  "\"depth_overhead\"", "\"unsafe\"",   "was shown to resist",
+                                  "\"best_key\"",       "\"ceiling\""};
     for (size_t i = 0; i < KL_COUNT(fields); i++) {
         assert_contains(r.out, fields[i]);
         assert_contains(texts[2], fields[i]);
@@ -105,6 +150,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(recipes_fill_the_area_and_keep_within_both_limits),
+        cmocka_unit_test(a_compound_is_left_out_where_no_full_mixer_fits),
+        cmocka_unit_test(locks_rank_by_their_key_before_their_near_copies),
         cmocka_unit_test(where_nothing_resists_it_says_so_and_still_keeps_the_key_secret),
         cmocka_unit_test(a_lock_that_resists_ends_with_exit_code_0),
         cmocka_unit_test(what_cannot_work_is_refused_and_leaves_no_file),

@@ -6,15 +6,16 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "audit/target.h"
+#include "advise/ceiling.h"
 #include "locks/settings.h"
 
 /* Where the steps end, as shares of the time. The last audit so outlasts every earlier one. */
 #define SURVEY_END 0.3
-#define REDRAW_END 0.42
+#define REDRAW_END 0.4
 #define PLAYOFF_END 0.64
+#define CEILING_SHARE 0.05
 
-enum { LEADERS = 2, REDRAWS = 4, MAX_ENTRIES = KL_RECIPE_COUNT + REDRAWS };
+enum { LEADERS = 2, FINALISTS = 3, REDRAWS = 4, MAX_ENTRIES = KL_RECIPE_COUNT + REDRAWS };
 
 const kl_option kl_harden_option_rows[] = {
     {"max-overhead", KL_OPT_NUMBER, "PERCENT", "let the area grow by at most this",
@@ -41,6 +42,7 @@ typedef struct {
     kl_protection protection;
     kl_locked locked;
     kl_audit audit; /* the one that gave the verdict */
+    bool played_off;
 } entry;
 
 typedef struct {
@@ -64,29 +66,31 @@ static void search_free(search *s)
     }
 }
 
-/* An audit ends at a working circuit, so its distance says only when it was caught. */
-static double distance_left(const kl_protection *p)
+static bool holds_better(const entry *a, const entry *b)
 {
-    return p->attack && p->judgement.error_rate >= KL_WORKING_ERROR_RATE
-               ? p->judgement.hamming_distance
-               : 0;
+    return kl_protection_holds_better(&a->protection, &b->protection);
 }
 
-static bool holds_better(const kl_protection *a, const kl_protection *b)
+static bool opened(const entry *e)
 {
-    if ((a->verdict == KL_UNJUDGED) != (b->verdict == KL_UNJUDGED))
-        return b->verdict == KL_UNJUDGED;
-    if (a->verdict != b->verdict)
-        return a->verdict > b->verdict;
-    return distance_left(a) != distance_left(b) ? distance_left(a) > distance_left(b)
-                                                : a->seconds > b->seconds;
+    return kl_protection_opened(&e->protection);
 }
 
-static void rank_entries(search *s, size_t count)
+static bool is_finalist(const entry *e)
 {
-    for (size_t i = 1; i < count; i++)
-        for (entry *e = &s->entries[i];
-             e > s->entries && holds_better(&e->protection, &e[-1].protection); e--)
+    return e->played_off && e->protection.verdict != KL_UNJUDGED && !opened(e);
+}
+
+/* The others' shorter audits flatter them. */
+static bool finalists_first(const entry *a, const entry *b)
+{
+    return is_finalist(a) != is_finalist(b) ? is_finalist(a) : holds_better(a, b);
+}
+
+static void rank_entries(search *s, bool (*precedes)(const entry *, const entry *))
+{
+    for (size_t i = 1; i < s->count; i++)
+        for (entry *e = &s->entries[i]; e > s->entries && precedes(e, e - 1); e--)
             KL_SWAP(e[0], e[-1]);
 }
 
@@ -98,27 +102,10 @@ static void pass_progress(void *context, const char *running, const kl_judgement
         s->options.progress(s->options.context, &s->audited->protection, s->last, best);
 }
 
-/* What an earlier audit recovered stays recovered, but its `resisted` does not stand in for this.
- */
-static void take_audit(entry *e, kl_audit *audit)
-{
-    kl_protection *p = &e->protection;
-    const kl_judgement *best = kl_audit_judgement(audit);
-    p->seconds = fmax(p->seconds, audit->seconds);
-    if (best && (!p->attack || kl_judgement_better(best, &p->judgement))) {
-        p->judgement = *best;
-        p->attack = audit->best->attack->name;
-    }
-    if (p->verdict < KL_UNJUDGED && p->verdict < audit->verdict)
-        return;
-    p->verdict = audit->verdict;
-    KL_SWAP(e->audit, *audit);
-}
-
 static kl_status audit_entry(search *s, entry *e, double seconds, kl_error *err)
 {
     const kl_budget budget = kl_budget_part(s->budget, fmax(seconds, s->least_seconds));
-    const kl_audit_options how = {.goal = s->last ? KL_UNTIL_PROVED : KL_UNTIL_WORKING,
+    const kl_audit_options how = {.goal = s->last ? KL_UNTIL_PROVED : KL_UNTIL_WORKING_KEY,
                                   .progress = pass_progress,
                                   .context = s};
     s->audited = e;
@@ -126,7 +113,8 @@ static kl_status audit_entry(search *s, entry *e, double seconds, kl_error *err)
     KL_AUDIT(audit);
     KL_TRY(kl_target_use_key(&target, e->locked.key, &budget, err));
     KL_TRY(kl_target_audit(&target, &how, &budget, &audit, err));
-    take_audit(e, &audit);
+    if (kl_protection_take_audit(&e->protection, &audit))
+        KL_SWAP(e->audit, audit);
     return KL_OK;
 }
 
@@ -157,20 +145,47 @@ static kl_status enter(search *s, const kl_recipe *recipe, double end, size_t wa
                                     locked.depth_overhead, .verdict = KL_UNJUDGED};
     KL_SWAP(e->locked, locked);
     KL_TRY(audit_entry(s, e, seconds_until(s, end) / (double)waiting, err));
-    rank_entries(s, s->count);
+    rank_entries(s, holds_better);
     return KL_OK;
 }
 
-/* Only the leaders are ranked again: the others' shorter audits flatter them. */
+/* The best that has not had a longer audit gets one. A lock that falls early leaves its time to the
+ * next. */
 static kl_status play_off(search *s, kl_error *err)
 {
-    const size_t leaders = KL_MIN(s->count, LEADERS);
-    const double seconds = fmin(seconds_until(s, PLAYOFF_END), s->seconds / 3) / LEADERS;
-    for (entry *e = s->entries; leaders > 1 && e < s->entries + leaders; e++)
-        if (seconds > e->protection.seconds && !kl_budget_spent(s->budget))
+    const double seconds = fmin(seconds_until(s, PLAYOFF_END), s->seconds / 3) / FINALISTS;
+    for (entry *e = s->entries; s->count > 1 && e < s->entries + s->count; e++) {
+        if (opened(e) || seconds_until(s, PLAYOFF_END) <= seconds / 2)
+            break;
+        e->played_off = true;
+        if (seconds > e->protection.seconds)
             KL_TRY(audit_entry(s, e, seconds, err));
-    rank_entries(s, leaders);
+    }
+    rank_entries(s, finalists_first);
     return KL_OK;
+}
+
+/* Where the winner loses its key soon enough, the next in line gets the rest of the time. */
+static kl_status audit_winner(search *s, kl_error *err)
+{
+    s->last = true;
+    for (;;) {
+        KL_TRY(audit_entry(s, &s->entries[0], seconds_until(s, 1), err));
+        if (s->count < 2 || !opened(&s->entries[0]) || opened(&s->entries[1]) ||
+            seconds_until(s, 1) <= fmax(s->entries[1].protection.seconds, s->least_seconds))
+            return KL_OK;
+        rank_entries(s, finalists_first);
+    }
+}
+
+static kl_status measure_ceiling(const search *s, kl_judgement *ceiling, kl_error *err)
+{
+    if (kl_budget_spent(s->budget))
+        return KL_OK;
+    const kl_budget budget = kl_budget_part(s->budget, CEILING_SHARE * s->seconds);
+    KL_TARGET(target, &s->entries[0].locked.netlist, 0);
+    KL_TRY(kl_target_use_key(&target, s->entries[0].locked.key, &budget, err));
+    return kl_ceiling_measure(&target, &budget, ceiling, err);
 }
 
 static kl_status run_search(search *s, kl_error *err)
@@ -195,16 +210,24 @@ static kl_status run_search(search *s, kl_error *err)
 /* A circuit that was learned with no key is a near copy; it does not unlock a chip. */
 static void add_consolation(kl_hardening *h)
 {
-    const kl_trial *key = h->audit.best_key;
+    const kl_protection *p = &h->tried.at[0];
     const size_t used = strlen(h->summary);
-    if (h->tried.at[0].judgement.equivalent != KL_NO || !key || !key->judged ||
-        key->circuit_is_best || h->audit.interrupted)
-        return;
-    snprintf(h->summary + used, sizeof h->summary - used,
-             ". What it does buy: in %.0f s no attack found an exact circuit, and the best key "
-             "errs on %.3g%% of the patterns and on %.3g%% of all output bits",
-             h->audit.seconds, 100 * key->judgement.error_rate,
-             100 * key->judgement.hamming_distance);
+    if (p->best_key.patterns && !kl_protection_opened(p) && !h->audit.interrupted)
+        snprintf(h->summary + used, sizeof h->summary - used,
+                 ". What it does buy: in %.0f s no attack found a working key, and the best errs "
+                 "on %.3g%% of the patterns and on %.3g%% of all output bits",
+                 p->seconds, 100 * p->best_key.error_rate, 100 * p->best_key.hamming_distance);
+}
+
+static void add_ceiling(kl_hardening *h)
+{
+    const size_t used = strlen(h->summary);
+    if (h->ceiling.patterns)
+        snprintf(
+            h->summary + used, sizeof h->summary - used,
+            ". While the scan chain is open, no lock of any size keeps an attacker further off "
+            "than %.3g%% of all output bits: the chip's answers alone lead that near",
+            100 * h->ceiling.hamming_distance);
 }
 
 static void summarise(kl_hardening *h, double limit)
@@ -227,8 +250,10 @@ static void summarise(kl_hardening *h, double limit)
                  "locked output bits",
                  100 * limit, p->recipe->scheme, kl_verdict_name(p->verdict), p->attack,
                  100 * p->judgement.error_rate, 100 * p->judgement.locked_distance);
-    if (p->verdict < KL_UNJUDGED && p->judgement.error_rate > 0)
+    if (p->verdict < KL_UNJUDGED) {
         add_consolation(h);
+        add_ceiling(h);
+    }
 }
 
 kl_status kl_harden(const kl_netlist *original, const uint8_t *earlier_key,
@@ -245,8 +270,8 @@ kl_status kl_harden(const kl_netlist *original, const uint8_t *earlier_key,
                 .seconds = isfinite(left) ? left : KL_HARDEN_SECONDS,
                 .least_seconds = kl_audit_least_seconds(original)};
     KL_TRY(run_search(&s, err));
-    s.last = true;
-    KL_TRY(audit_entry(&s, &s.entries[0], seconds_until(&s, 1), err));
+    KL_TRY(measure_ceiling(&s, &hardening->ceiling, err));
+    KL_TRY(audit_winner(&s, err));
     for (size_t i = 0; i < s.count; i++)
         if (!KL_PUSH(&hardening->pool, hardening->tried, s.entries[i].protection))
             return kl_no_memory(err);

@@ -2,22 +2,10 @@
 #ifndef KL_ADVISE_HARDEN_H
 #define KL_ADVISE_HARDEN_H
 
-#include "advise/recipes.h"
-#include "audit/audit.h"
+#include "advise/protection.h"
 #include "base/options.h"
 
 #define KL_HARDEN_SECONDS 180
-
-/* A locked netlist that was tried, with the worst that any audit of it showed. */
-typedef struct {
-    const kl_recipe *recipe;
-    size_t key_bits;
-    double area_overhead, depth_overhead;
-    kl_verdict verdict;
-    kl_judgement judgement; /* of the best circuit, where `attack` is not NULL */
-    const char *attack;     /* that found it */
-    double seconds;         /* of its longest audit */
-} kl_protection;
 
 typedef struct {
     kl_pool pool;
@@ -26,6 +14,7 @@ typedef struct {
     /* Its last audit, unless an earlier one gave a worse verdict. The seed is unrelated to the key,
      * but the attacks' keys may be right. */
     kl_audit audit;
+    kl_judgement ceiling; /* of a circuit learned with no netlist; of no patterns where none was */
     double seconds;
     char summary[1024]; /* in plain words */
 } kl_hardening;

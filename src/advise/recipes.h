@@ -10,15 +10,15 @@ typedef struct {
     bool attack_aware;
 } kl_stage;
 
-/* One lock, or two that share the area. */
+/* One lock, or one with a `redact` tile on top. */
 typedef struct {
     const char *scheme;    /* the stages' names, joined by a plus */
     const char *placement; /* of the first stage */
-    kl_stage first, second;
-    double first_share; /* of the area, where there are two */
+    kl_stage first;
+    bool tiled;
 } kl_recipe;
 
-enum { KL_RECIPE_COUNT = 11 };
+enum { KL_RECIPE_COUNT = 12 };
 
 /* The likeliest to hold come first. */
 extern const kl_recipe kl_recipes[KL_RECIPE_COUNT];

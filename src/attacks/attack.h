@@ -13,9 +13,10 @@ typedef struct kl_oracle kl_oracle;
  * 0s and 1s in the order of `locked->keys`. */
 typedef struct {
     const kl_netlist *locked;
-    kl_oracle *oracle;        /* NULL where there is none */
-    const uint8_t *start_key; /* may be NULL */
-    const char *model_path;   /* NULL for the shipped weights */
+    kl_oracle *oracle;               /* NULL where there is none */
+    const uint8_t *start_key;        /* may be NULL */
+    const kl_netlist *start_circuit; /* one that an attack recovered with no key; may be NULL */
+    const char *model_path;          /* NULL for the shipped weights */
     uint64_t seed;
     bool patient;         /* the user named a time, so an attack may spend it on small gains */
     uint64_t max_queries; /* 0 for no limit */
@@ -25,6 +26,9 @@ typedef struct {
 } kl_problem;
 
 enum { KL_FIRST_SEARCH_RANK = 50 };
+
+/* Of an audit's time. The rest lets a late `sat` notice an oracle that no key fits. */
+#define KL_SEARCH_SHARE 0.97
 
 /* The cause to give, as bad input, where the oracle's answers rule out every key. */
 #define KL_NO_KEY_FITS                                                                          \
@@ -64,6 +68,8 @@ typedef struct {
     size_t audit_max_bits; /* with a longer key it comes after all others; 0 for no limit */
     bool last_resort;      /* where there is an oracle it comes after all others */
     bool parallel;         /* the audit gives it every core that no other search holds */
+    /* Of rank 0, but follows the searches of an audit that is not yet `unsafe`, from their key. */
+    bool closing;
     /* Running out of budget is an outcome, not an error. Uses at most `budget->threads` threads,
      * and may run beside other attacks. */
     kl_status (*run)(const kl_problem *problem, const kl_budget *budget, kl_attack_result *result,

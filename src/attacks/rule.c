@@ -8,38 +8,83 @@
 /* A tree that leaves less of the impurity than this is not missing a parity. */
 #define GOOD_FIT 0.25F
 
+/* The best of all signals reaches about this by chance. */
+#define LEAST_CHI_SQUARE 8
+
+/* The weights of some examples that want a 0 and a 1: in all, and where each signal is 1. */
+typedef struct {
+    float all[2], high[2][KL_RULE_SIGNALS];
+} tally;
+
 /* A run of `order`, with its best split. */
 typedef struct {
     uint32_t *first, *end;
     float impurity, gain;
+    tally *weights;
 } branch;
 
 static float impurity(float ones, float zeros)
 {
-    return ones * zeros / fmaxf(ones + zeros, 1e-9F);
+    return ones * zeros / (ones + zeros + 1e-9F);
 }
 
-KL_SIMD static void study(const kl_example *examples, branch *b, kl_rule_node *node)
+KL_SIMD static void weigh(const kl_example *examples, const branch *b)
 {
-    float all[2] = {0}, high[2][KL_RULE_SIGNALS] = {0};
+    tally t = {0};
     for (const uint32_t *at = b->first; at < b->end; at++) {
         const kl_example *example = &examples[*at];
         const float weight = fabsf(example->wish);
-        float *sums = high[example->wish > 0];
-        all[example->wish > 0] += weight;
+        float *sums = t.high[example->wish > 0];
+        t.all[example->wish > 0] += weight;
         for (int signal = 0; signal < KL_RULE_SIGNALS; signal++)
             sums[signal] += weight * (float)example->signals[signal];
     }
-    *node = (kl_rule_node){.value = all[1] > all[0]};
-    b->impurity = impurity(all[1], all[0]);
-    for (int signal = 0; signal < KL_RULE_SIGNALS; signal++) {
-        const float gain = b->impurity - impurity(high[1][signal], high[0][signal]) -
-                           impurity(all[1] - high[1][signal], all[0] - high[0][signal]);
-        if (gain > b->gain) {
-            b->gain = gain;
+    *b->weights = t;
+}
+
+static void take_away(tally *whole, const tally *part)
+{
+    for (int side = 0; side < 2; side++) {
+        whole->all[side] -= part->all[side];
+        for (int signal = 0; signal < KL_RULE_SIGNALS; signal++)
+            whole->high[side][signal] -= part->high[side][signal];
+    }
+}
+
+KL_SIMD static void choose_split(branch *b, kl_rule_node *node)
+{
+    const tally *t = b->weights;
+    *node = (kl_rule_node){.value = t->all[1] > t->all[0]};
+    b->impurity = impurity(t->all[1], t->all[0]);
+    float left[KL_RULE_SIGNALS];
+    for (int signal = 0; signal < KL_RULE_SIGNALS; signal++)
+        left[signal] = impurity(t->high[1][signal], t->high[0][signal]) +
+                       impurity(t->all[1] - t->high[1][signal], t->all[0] - t->high[0][signal]);
+    for (int signal = 0; signal < KL_RULE_SIGNALS; signal++)
+        if (b->impurity - left[signal] > b->gain) {
+            b->gain = b->impurity - left[signal];
             node->signal = (uint8_t)signal;
         }
+    if (b->gain * (float)(b->end - b->first) < LEAST_CHI_SQUARE * b->impurity)
+        b->gain = 0;
+}
+
+/* Only the smaller half is weighed, into `spare`: the other is what that leaves of the whole. */
+static void split(const kl_example *examples, const branch *b, uint8_t signal, tally *spare,
+                  branch *halves)
+{
+    uint32_t *middle = b->first;
+    for (uint32_t *at = b->first; at < b->end; at++) {
+        const bool low = !examples[*at].signals[signal];
+        KL_SWAP(*at, *middle);
+        middle += low;
     }
+    halves[0] = (branch){b->first, middle, .weights = b->weights};
+    halves[1] = (branch){middle, b->end, .weights = b->weights};
+    branch *smaller = &halves[middle - b->first > b->end - middle];
+    smaller->weights = spare;
+    weigh(examples, smaller);
+    take_away(b->weights, spare);
 }
 
 /* Tries all triples on one batch of the examples. The place after the last signal is the zero. */
@@ -75,8 +120,10 @@ static float grow(const kl_example *examples, size_t count, uint32_t *order, kl_
 {
     for (uint32_t i = 0; i < count; i++)
         order[i] = i;
-    branch branches[KL_RULE_NODES] = {{order, order + count, 0, 0}};
-    study(examples, &branches[0], &rule->nodes[0]);
+    tally tallies[KL_RULE_NODES / 2 + 1];
+    branch branches[KL_RULE_NODES] = {{order, order + count, .weights = tallies}};
+    weigh(examples, &branches[0]);
+    choose_split(&branches[0], &rule->nodes[0]);
     float left = branches[0].impurity;
     for (rule->count = 1; rule->count < KL_RULE_NODES;) {
         size_t best = 0;
@@ -86,18 +133,12 @@ static float grow(const kl_example *examples, size_t count, uint32_t *order, kl_
         if (b->gain <= 0)
             break;
         left -= b->gain;
-        uint32_t *middle = b->first;
-        for (uint32_t *at = b->first; at < b->end; at++)
-            if (!examples[*at].signals[rule->nodes[best].signal]) {
-                KL_SWAP(*at, *middle);
-                middle++;
-            }
         b->gain = 0;
         rule->nodes[best].low = (uint8_t)rule->count;
-        branches[rule->count] = (branch){b->first, middle, 0, 0};
-        branches[rule->count + 1] = (branch){middle, b->end, 0, 0};
+        split(examples, b, rule->nodes[best].signal, &tallies[rule->count / 2 + 1],
+              &branches[rule->count]);
         for (int side = 0; side < 2; side++, rule->count++)
-            study(examples, &branches[rule->count], &rule->nodes[rule->count]);
+            choose_split(&branches[rule->count], &rule->nodes[rule->count]);
     }
     return left / fmaxf(branches[0].impurity, 1);
 }

@@ -4,7 +4,7 @@
 
 #include "base/memory.h"
 
-enum { KL_RULE_SIGNALS = 192, KL_RULE_NODES = 127 };
+enum { KL_RULE_SIGNALS = 192, KL_RULE_NODES = 255 };
 
 /* Two signals that the caller leaves at 0. A tree cannot find a parity one split at a time, so the
  * first becomes the sum of the three signals that tells most; the second lets that be a pair. */

@@ -7,6 +7,7 @@
 #include "audit/session.h"
 
 #define TICK_SECONDS 0.1
+#define CLOSER_AUDITS 3 /* the closing attack's time at most, in units of the shortest audit */
 
 static void take_offer(void *context, const uint8_t *key)
 {
@@ -37,6 +38,37 @@ static unsigned rank_of(const kl_session *s, const kl_attack *attack)
     return attack->audit_rank + (too_long ? LATE : attack->last_resort && s->judge ? 2 * LATE : 0);
 }
 
+static void plan_closing(kl_session *s, const kl_attack *attack)
+{
+    s->closer = attack;
+    const double seconds = s->budget->deadline - s->start;
+    s->close_at = s->start + KL_SEARCH_SHARE * seconds -
+                  fmin(attack->audit_share * seconds,
+                       CLOSER_AUDITS * kl_audit_least_seconds(s->problem->locked));
+}
+
+static bool closer_is_due(const kl_session *s)
+{
+    for (size_t i = 0; i < s->audit->trial_count; i++)
+        if (s->audit->trials[i].judged &&
+            kl_verdict_of(&s->audit->trials[i].judgement) == KL_UNSAFE)
+            return false;
+    return s->closer && !kl_budget_spent(&s->attack_budget);
+}
+
+/* Puts the closing attack before those that the time has not reached. */
+static void end_searches(kl_session *s)
+{
+    s->closing = false;
+    if (!closer_is_due(s))
+        return;
+    kl_trial *trials = s->audit->trials;
+    for (size_t place = s->planned++; place > s->audit->trial_count; place--)
+        trials[place].attack = trials[place - 1].attack;
+    trials[s->audit->trial_count].attack = s->closer;
+    s->closer = NULL;
+}
+
 static kl_status plan(kl_session *s, kl_error *err)
 {
     kl_pool *pool = &s->audit->pool;
@@ -50,6 +82,8 @@ static kl_status plan(kl_session *s, kl_error *err)
         return kl_no_memory(err);
     for (size_t i = 0; i < count; i++) {
         const kl_attack *attack = kl_attack_at(i);
+        if (attack->closing && s->judge && !s->options->only)
+            plan_closing(s, attack);
         if (s->options->only ? attack != s->options->only : !attack->audit_rank)
             continue;
         size_t place = s->planned++;
@@ -64,13 +98,23 @@ static kl_status plan(kl_session *s, kl_error *err)
 static bool can_start_next_job(const kl_session *s)
 {
     const size_t next = s->audit->trial_count;
-    if (!s->free_cores || next == s->planned || (next && kl_budget_spent(&s->attack_budget)))
+    if (!s->free_cores || next == s->planned || (next && kl_budget_spent(&s->search_budget)))
         return false;
     for (const kl_job *j = s->jobs; j < s->jobs + next && s->audit->trials[next].attack->parallel;
          j++)
         if (j->running && j->trial->attack->audit_rank < KL_FIRST_SEARCH_RANK)
             return false;
     return true;
+}
+
+/* NULL where a key does better than any circuit without one. */
+static const kl_netlist *leading_circuit(const kl_audit *audit)
+{
+    const kl_trial *best = NULL;
+    for (const kl_trial *t = audit->trials; t < audit->trials + audit->trial_count; t++)
+        if (t->judged && (!best || kl_judgement_better(&t->judgement, &best->judgement)))
+            best = t;
+    return best && best->circuit_is_best ? &best->result.circuit : NULL;
 }
 
 static kl_status start_next_job(kl_session *s, kl_error *err)
@@ -92,11 +136,13 @@ static kl_status start_next_job(kl_session *s, kl_error *err)
     if (s->audit->pool.failed)
         return kl_no_memory(err);
     const kl_attack *attack = j->trial->attack;
+    if (attack->closing)
+        j->problem.start_circuit = leading_circuit(s->audit);
     /* A search that holds one core of several may keep it for longer. */
     const bool shares_cores = attack->audit_rank >= KL_FIRST_SEARCH_RANK && !attack->parallel;
     const double seconds = (s->budget->deadline - s->start) * attack->audit_share *
                            (shares_cores ? s->budget->threads : 1);
-    j->budget = kl_budget_part(&s->attack_budget, waiting == 1 ? INFINITY : seconds);
+    j->budget = kl_budget_part(&s->search_budget, waiting == 1 ? INFINITY : seconds);
     j->budget.threads = waiting == 1 || attack->parallel ? s->free_cores : 1;
     const int failure = pthread_create(&j->thread, NULL, run_job, j);
     if (failure)
@@ -130,7 +176,8 @@ static kl_job *await_news(kl_session *s)
 {
     kl_job *finished = NULL;
     pthread_mutex_lock(&s->lock);
-    double wake = kl_now() + TICK_SECONDS;
+    const double now = kl_now();
+    double wake = fmin(now + TICK_SECONDS, s->close_at > now ? s->close_at : INFINITY);
     for (kl_job *j = s->jobs; j < s->jobs + s->audit->trial_count; j++) {
         if (j->running && j->finished && !finished)
             finished = j;
@@ -160,6 +207,8 @@ static void report_progress(const kl_session *s)
 static kl_status coordinate(kl_session *s, kl_error *err)
 {
     for (;;) {
+        if (s->free_cores == s->budget->threads && !can_start_next_job(s))
+            end_searches(s);
         while (can_start_next_job(s))
             KL_TRY(start_next_job(s, err));
         if (s->free_cores == s->budget->threads)
@@ -174,6 +223,8 @@ static kl_status coordinate(kl_session *s, kl_error *err)
             KL_TRY(kl_session_gather(s, err));
         if (kl_now() >= s->stop_at)
             s->stop = true;
+        if (kl_now() >= s->close_at && closer_is_due(s))
+            s->closing = true;
         report_progress(s);
     }
 }
@@ -207,6 +258,8 @@ kl_status kl_audit_run(const kl_problem *problem, kl_judge *judge, const kl_audi
                     .start = kl_now(),
                     .stop_at = INFINITY};
     s.attack_budget.stop = &s.stop;
+    s.search_budget = kl_budget_part(&s.attack_budget, INFINITY);
+    s.search_budget.stop = &s.closing;
     note_settings(&s);
     KL_TRY(plan(&s, err));
     const kl_status status = coordinate(&s, err);

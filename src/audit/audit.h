@@ -51,11 +51,12 @@ static inline double kl_audit_least_seconds(const kl_netlist *circuit)
     return 0.5 + 1e-4 * (double)circuit->order.count;
 }
 
-/* What ends an audit early. The later two attempt no proof. */
+/* What ends an audit early. All but the first attempt no proof. */
 typedef enum {
     KL_UNTIL_PROVED,
-    KL_UNTIL_WORKING, /* a circuit errs on under 1% of the patterns, which settles the KCV */
-    KL_UNTIL_UNSAFE,  /* the verdict is settled */
+    KL_UNTIL_WORKING,     /* a circuit errs on under 1% of the patterns, which settles the KCV */
+    KL_UNTIL_WORKING_KEY, /* the same of a key */
+    KL_UNTIL_UNSAFE,      /* the verdict is settled */
 } kl_audit_goal;
 
 typedef struct {

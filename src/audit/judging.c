@@ -8,9 +8,11 @@
 #define JUDGE_REST_FACTOR 4    /* offers take at most a fifth of one core */
 #define MAX_GATHERING_SHARE 0.25
 
-static bool meets_goal(kl_audit_goal goal, const kl_judgement *judgement)
+static bool meets_goal(kl_audit_goal goal, const kl_judgement *judgement, bool by_key)
 {
-    return (goal == KL_UNTIL_WORKING && judgement->error_rate < KL_WORKING_ERROR_RATE) ||
+    const bool works = judgement->error_rate < KL_WORKING_ERROR_RATE;
+    return (goal == KL_UNTIL_WORKING && works) ||
+           (goal == KL_UNTIL_WORKING_KEY && works && by_key) ||
            (goal == KL_UNTIL_UNSAFE && kl_verdict_of(judgement) == KL_UNSAFE);
 }
 
@@ -67,7 +69,7 @@ static kl_status judge_candidate(kl_session *s, kl_job *j, const uint8_t *key, d
     }
     if (judgement.equivalent == KL_YES)
         note_success(s, key != NULL);
-    if (meets_goal(s->options->goal, &judgement))
+    if (meets_goal(s->options->goal, &judgement, key != NULL))
         s->stop = true;
     return KL_OK;
 }

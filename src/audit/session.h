@@ -25,7 +25,10 @@ typedef struct kl_session {
     const kl_budget *budget;
     kl_audit *audit;
     kl_budget attack_budget; /* ends for all attacks once `stop` is set */
-    atomic_bool stop;
+    kl_budget search_budget; /* that, until `closing` is set */
+    atomic_bool stop, closing;
+    const kl_attack *closer; /* NULL where there is none, or once it has started */
+    double close_at;
     pthread_mutex_t lock; /* guards each job's `finished`, `has_offer` and `offer` */
     pthread_cond_t news;
     kl_job *jobs;

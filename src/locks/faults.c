@@ -8,6 +8,7 @@ kl_status kl_faults_start(const kl_locking *locking, kl_faults *f, kl_error *err
 {
     KL_TRY(kl_probe_build(locking->netlist, &f->probe, err));
     KL_TRY(kl_probe_simulate(&f->probe, locking->random, err));
+    f->budget = locking->budget;
     const kl_logic *logic = &f->probe.logic;
     const size_t nodes = logic->aig.nodes.count;
     f->output_of = KL_NEW(&f->pool, uint32_t, nodes);
@@ -76,6 +77,6 @@ KL_SIMD static void flip_node(kl_faults *f, uint32_t start)
 void kl_faults_flip(kl_faults *faults, kl_net net)
 {
     faults->count = 0;
-    if (faults->evaluations < MAX_EVALUATIONS)
+    if (faults->evaluations < MAX_EVALUATIONS && !kl_budget_spent(faults->budget))
         flip_node(faults, kl_node_of(faults->probe.lits[net]));
 }

@@ -21,6 +21,7 @@ typedef struct {
     uint64_t *pending; /* a bit for each node to evaluate */
     uint32_t *changed;
     double evaluations;
+    const kl_budget *budget;
 } kl_faults;
 
 #define KL_FAULTS(name) KL_AUTO(kl_faults_free) kl_faults name = {0}
@@ -28,7 +29,8 @@ typedef struct {
 kl_status kl_faults_start(const kl_locking *locking, kl_faults *faults, kl_error *err);
 void kl_faults_free(kl_faults *faults);
 
-/* After a few seconds' work it finds no more effects, so flip the gates in a random order. */
+/* After a few seconds' work, or the lock's budget, it finds no more effects. So flip the gates in a
+ * random order. */
 void kl_faults_flip(kl_faults *faults, kl_net net);
 
 #endif

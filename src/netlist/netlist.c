@@ -160,6 +160,14 @@ kl_net kl_netlist_detach(kl_netlist *netlist, kl_net net)
     return moved;
 }
 
+void kl_netlist_move_output(kl_netlist *netlist, size_t index, kl_net net)
+{
+    if (index < netlist->output_ports.count)
+        netlist->output_ports.at[index].net = net;
+    else
+        netlist->flops.at[index - netlist->output_ports.count].d = net;
+}
+
 void kl_netlist_declare_input(kl_netlist *netlist, kl_net net, kl_kind kind)
 {
     kl_netlist_define(netlist, net, kind, NULL, 0);

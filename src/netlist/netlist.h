@@ -143,6 +143,9 @@ void kl_netlist_define_lut(kl_netlist *netlist, kl_net net, const uint64_t *tabl
  * inserts logic after a gate while its name and its readers stay put. */
 kl_net kl_netlist_detach(kl_netlist *netlist, kl_net net);
 
+/* Has the port or flip-flop at that place of `outputs` read another net. */
+void kl_netlist_move_output(kl_netlist *netlist, size_t index, kl_net net);
+
 /* `kind` is KL_INPUT or KL_KEY. */
 void kl_netlist_declare_input(kl_netlist *netlist, kl_net net, kl_kind kind);
 void kl_netlist_declare_output(kl_netlist *netlist, kl_net net, uint32_t name);

@@ -5,11 +5,17 @@
 #include "report/audit_page.h"
 #include "report/lock.h"
 
+static json_t *figures_of(const kl_judgement *judgement)
+{
+    return judgement->patterns ? kl_json_add_judgement(json_object(), judgement) : json_null();
+}
+
 static json_t *add_outcome(json_t *object, const kl_protection *p)
 {
-    object = kl_json_add_fields(object, json_pack("{ss ss ss?}", "placement", p->recipe->placement,
-                                                  "verdict", kl_verdict_name(p->verdict), "attack",
-                                                  p->attack));
+    object =
+        kl_json_add_fields(object, json_pack("{ss ss ss? so}", "placement", p->recipe->placement,
+                                             "verdict", kl_verdict_name(p->verdict), "attack",
+                                             p->attack, "best_key", figures_of(&p->best_key)));
     return kl_json_add_judgement(object, p->attack ? &p->judgement : NULL);
 }
 
@@ -44,11 +50,11 @@ json_t *kl_json_hardening(const kl_hardening *hardening, const char *key_path)
 {
     const kl_protection *chosen = &hardening->tried.at[0];
     json_t *object = kl_json_lock(chosen->recipe->scheme, &hardening->locked, key_path);
-    return kl_json_add_fields(add_outcome(object, chosen),
-                              json_pack("{so sf so so}", "summary",
-                                        kl_json_text(hardening->summary), "seconds",
-                                        hardening->seconds, "audit", keyless_audit(hardening),
-                                        "tried", list_tried(hardening)));
+    return kl_json_add_fields(
+        add_outcome(object, chosen),
+        json_pack("{so sf so so so}", "summary", kl_json_text(hardening->summary), "seconds",
+                  hardening->seconds, "ceiling", figures_of(&hardening->ceiling), "audit",
+                  keyless_audit(hardening), "tried", list_tried(hardening)));
 }
 
 kl_status kl_hardening_page_write(const kl_page *page, const kl_hardening *hardening, kl_error *err)

@@ -99,7 +99,7 @@ const kl_attack kl_attack_refine = {
     .summary = "anneal the sites against the oracle, then repair rare errors with a solver",
     .needs_oracle = true,
     .audit_rank = 60,
-    .audit_share = 0.97, /* the rest lets a late `sat` notice an oracle that no key fits */
+    .audit_share = KL_SEARCH_SHARE,
     .parallel = true,
     .run = run,
 };

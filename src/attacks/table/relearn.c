@@ -6,20 +6,13 @@
 
 #include "attacks/attack.h"
 #include "attacks/exits.h"
-#include "attacks/rule.h"
+#include "attacks/stand_in.h"
 #include "netlist/simplify.h"
-#include "oracle/allowance.h"
+#include "oracle/sample.h"
 
-#define QUERY_SHARE 0.3 /* of the time */
 #define REFINING_SECONDS_A_BIT 0.02
 
-enum { BATCHES = 32, ROUNDS = 8 };
-
-typedef struct {
-    kl_net entries[KL_RULE_SUM];
-    size_t entry_count;
-    kl_rule rule;
-} stand_in;
+enum { ROUNDS = 8 };
 
 typedef struct {
     const kl_netlist *locked;
@@ -27,44 +20,13 @@ typedef struct {
     kl_probe *probe;
     kl_allowance allowance;
     kl_exits exits;
-    stand_in *stand_ins; /* for each exit */
-    uint32_t *exit_of;   /* by node, plus 1 */
-    kl_block *batches;   /* each has the inputs, then the answers */
-    size_t batch_count, lanes[BATCHES];
+    kl_stand_in *stand_ins; /* for each exit */
+    uint32_t *exit_of;      /* by node, plus 1 */
+    kl_sample sample;
     kl_block *under_zero; /* the outputs, while an exit is forced to 0 */
     kl_example *examples;
     uint32_t *order;
 } learner;
-
-/* The nets whose XOR a signal of the rule is. Returns how many. */
-static size_t nets_of_signal(const stand_in *s, uint8_t signal, kl_net *nets)
-{
-    size_t count = 0;
-    if (signal < KL_RULE_SUM)
-        nets[count++] = s->entries[signal];
-    for (int term = 0; signal == KL_RULE_SUM && term < KL_RULE_TERMS; term++)
-        if (s->rule.terms[term] != KL_RULE_ZERO)
-            nets[count++] = s->entries[s->rule.terms[term]];
-    return count;
-}
-
-KL_INLINE kl_block follow_rule(const kl_probe *probe, const stand_in *s)
-{
-    kl_block values[KL_RULE_NODES];
-    values[0] = kl_block_of(false);
-    for (size_t i = s->rule.count; i-- > 0;) {
-        const kl_rule_node node = s->rule.nodes[i];
-        values[i] = kl_block_of(node.value);
-        if (!node.low)
-            continue;
-        kl_net nets[KL_RULE_TERMS];
-        kl_block high = {0};
-        for (size_t term = nets_of_signal(s, node.signal, nets); term-- > 0;)
-            high ^= kl_probe_value(probe, nets[term]);
-        values[i] = (values[node.low] & ~high) | (values[node.low + 1] & high);
-    }
-    return values[0];
-}
 
 /* Simulates the nodes from `first` on, with the exit `forced` held at `value`. */
 KL_SIMD static void simulate(const learner *l, uint32_t first, size_t forced, bool value)
@@ -76,9 +38,10 @@ KL_SIMD static void simulate(const learner *l, uint32_t first, size_t forced, bo
             probe->values[node] = kl_node_value(probe->values, &probe->logic.aig.nodes.at[node]);
             continue;
         }
-        probe->values[node] =
-            kl_block_of(probe->lits[l->exits.nets.at[exit - 1]] & 1) ^
-            (exit - 1 == forced ? kl_block_of(value) : follow_rule(probe, &l->stand_ins[exit - 1]));
+        kl_block driven = kl_block_of(value);
+        if (exit - 1 != forced)
+            kl_stand_in_follow(&l->stand_ins[exit - 1], probe, &driven);
+        probe->values[node] = driven ^ kl_block_of(probe->lits[l->exits.nets.at[exit - 1]] & 1);
     }
 }
 
@@ -86,10 +49,10 @@ KL_SIMD static void simulate(const learner *l, uint32_t first, size_t forced, bo
 static const kl_block *simulate_batch(const learner *l, size_t batch, size_t forced)
 {
     const kl_logic *logic = &l->probe->logic;
-    const kl_block *inputs = l->batches + batch * (logic->inputs + logic->outputs.count);
+    const kl_block *inputs = kl_sample_inputs(&l->sample, batch);
     memcpy(l->probe->values + 1, inputs, logic->inputs * sizeof *inputs);
     simulate(l, kl_logic_first_gate(logic), forced, false);
-    return inputs + logic->inputs;
+    return kl_sample_answers(&l->sample, batch);
 }
 
 /* Sets, for each lane of a batch, the errors that a 1 at the exit saves over a 0. */
@@ -112,55 +75,26 @@ static void weigh_batch(const learner *l, size_t exit, size_t batch, float *wish
 
 static void learn_exit(const learner *l, size_t exit)
 {
-    stand_in *s = &l->stand_ins[exit];
+    kl_stand_in *s = &l->stand_ins[exit];
     size_t count = 0;
-    for (size_t batch = 0; batch < l->batch_count; batch++) {
+    for (size_t batch = 0; batch < l->sample.batches; batch++) {
         float wishes[KL_LANES] = {0};
-        kl_block signals[KL_RULE_SIGNALS];
         weigh_batch(l, exit, batch, wishes);
-        for (size_t i = 0; i < s->entry_count; i++)
-            signals[i] = kl_probe_value(l->probe, s->entries[i]);
-        for (size_t lane = 0; lane < l->lanes[batch]; lane++) {
-            if (wishes[lane] == 0)
-                continue;
-            l->examples[count] = (kl_example){.wish = wishes[lane]};
-            kl_blocks_pick(signals, s->entry_count, lane, l->examples[count++].signals);
-        }
+        count +=
+            kl_stand_in_examples(s, l->probe, wishes, l->sample.lanes[batch], l->examples + count);
     }
     kl_rule_fit(l->examples, count, s->entry_count, l->order, &s->rule);
-}
-
-static kl_status ask_oracle(learner *l, uint64_t seed, const kl_budget *budget, kl_error *err)
-{
-    const size_t inputs = l->locked->inputs.count, stride = inputs + l->locked->outputs.count;
-    l->batches = KL_NEW(l->pool, kl_block, BATCHES * stride);
-    l->under_zero = KL_NEW(l->pool, kl_block, l->locked->outputs.count);
-    l->examples = KL_NEW(l->pool, kl_example, (size_t)BATCHES * KL_LANES);
-    l->order = KL_NEW(l->pool, uint32_t, (size_t)BATCHES * KL_LANES);
-    if (l->pool->failed)
-        return kl_no_memory(err);
-    kl_random random = kl_random_seeded(seed);
-    const double seconds = QUERY_SHARE * kl_budget_left(budget);
-    const kl_budget part = kl_budget_part(budget, seconds);
-    for (; l->batch_count < BATCHES && !kl_budget_spent(&part); l->batch_count++) {
-        kl_block *batch = l->batches + l->batch_count * stride;
-        const size_t lanes = l->lanes[l->batch_count] =
-            kl_allowance_suggest(&l->allowance, seconds);
-        kl_blocks_random(&random, batch, inputs);
-        KL_TRY(kl_allowance_query(&l->allowance, batch, batch + inputs, lanes, err));
-    }
-    return KL_OK;
 }
 
 static kl_status cut_at(learner *l, kl_exits exits, kl_error *err)
 {
     l->exits = exits;
-    l->stand_ins = KL_NEW(l->pool, stand_in, exits.nets.count);
+    l->stand_ins = KL_NEW(l->pool, kl_stand_in, exits.nets.count);
     l->exit_of = KL_NEW(l->pool, uint32_t, l->probe->logic.aig.nodes.count);
     if (l->pool->failed)
         return kl_no_memory(err);
     for (uint32_t i = 0; i < l->exits.nets.count; i++) {
-        stand_in *s = &l->stand_ins[i];
+        kl_stand_in *s = &l->stand_ins[i];
         s->entry_count =
             kl_exits_entries(&l->exits, l->locked, l->exits.nets.at[i], s->entries, KL_RULE_SUM);
         s->rule.count = 1;
@@ -169,28 +103,12 @@ static kl_status cut_at(learner *l, kl_exits exits, kl_error *err)
     return KL_OK;
 }
 
-static kl_net add_rule(kl_netlist *netlist, const stand_in *s)
-{
-    kl_net nets[KL_RULE_NODES] = {0}, terms[KL_RULE_TERMS];
-    for (size_t i = s->rule.count; i-- > 0;) {
-        const kl_rule_node node = s->rule.nodes[i];
-        if (!node.low) {
-            nets[i] = kl_netlist_add(netlist, KL_CONST0 + node.value, NULL, 0);
-            continue;
-        }
-        const kl_net signal =
-            kl_netlist_add(netlist, KL_XOR, terms, nets_of_signal(s, node.signal, terms));
-        nets[i] = KL_ADD_GATE(netlist, KL_MUX, signal, nets[node.low], nets[node.low + 1]);
-    }
-    return nets[0];
-}
-
 /* The locked netlist with the rules in place of what was cut. It keeps all key inputs. */
 static kl_status build_patched(const learner *l, kl_netlist *patched, kl_error *err)
 {
     KL_TRY(kl_netlist_copy(l->locked, patched, err));
     for (size_t exit = 0; exit < l->exits.nets.count; exit++) {
-        const kl_net root = add_rule(patched, &l->stand_ins[exit]);
+        const kl_net root = kl_stand_in_build(&l->stand_ins[exit], patched);
         KL_DEFINE_GATE(patched, l->exits.nets.at[exit], KL_BUF, root);
     }
     return kl_netlist_finish(patched, err);
@@ -246,12 +164,12 @@ static uint64_t count_errors(const learner *l, const uint8_t *key)
     const kl_logic *logic = &l->probe->logic;
     uint64_t errors = 0;
     set_key(l, key);
-    for (size_t batch = 0; batch < l->batch_count; batch++) {
+    for (size_t batch = 0; batch < l->sample.batches; batch++) {
         const kl_block *answers = simulate_batch(l, batch, SIZE_MAX);
         for (size_t i = 0; i < logic->outputs.count; i++) {
             const kl_block wrong =
                 (answers[i] ^ kl_lit_value(l->probe->values, logic->outputs.at[i])) &
-                kl_block_first(l->lanes[batch]);
+                kl_block_first(l->sample.lanes[batch]);
             errors += kl_block_count(&wrong);
         }
     }
@@ -299,7 +217,14 @@ static kl_status run(const kl_problem *problem, const kl_budget *budget, kl_atta
     if (!found.count)
         return kl_attack_conclude(result, KL_NOT_APPLICABLE, "found no programmable block to cut");
 
-    KL_TRY(ask_oracle(&l, problem->seed + 1, budget, err));
+    l.sample = (kl_sample){l.locked->inputs.count, l.locked->outputs.count,
+                           .most_batches = KL_SAMPLE_BATCHES};
+    KL_TRY(kl_sample_ask(&l.sample, &l.allowance, problem->seed + 1, budget, &scratch, err));
+    l.under_zero = KL_NEW(&scratch, kl_block, l.locked->outputs.count);
+    l.examples = KL_NEW(&scratch, kl_example, l.sample.batches * KL_LANES);
+    l.order = KL_NEW(&scratch, uint32_t, l.sample.batches * KL_LANES);
+    if (scratch.failed)
+        return kl_no_memory(err);
     uint64_t least = UINT64_MAX;
     for (size_t i = 0; i < found.count && least; i++) {
         const kl_budget part =

@@ -45,11 +45,15 @@ static void show_progress(void *context, const kl_protection *audited, bool last
 
 static void print_tried(const kl_hardening *h)
 {
-    printf("%-17s %-13s %8s %7s %7s %8s %10s %9s  %s\n", "lock", "placement", "key bits", "area",
-           "depth", "seconds", "error rate", "distance", "verdict");
+    printf("%-17s %-13s %8s %7s %7s %8s %9s %10s %9s  %s\n", "lock", "placement", "key bits",
+           "area", "depth", "seconds", "best key", "error rate", "distance", "verdict");
     for (const kl_protection *p = h->tried.at; p < h->tried.at + h->tried.count; p++) {
         printf("%-17s %-13s %8zu %6.1f%% %6.1f%% %8.1f ", p->recipe->scheme, p->recipe->placement,
                p->key_bits, 100 * p->area_overhead, 100 * p->depth_overhead, p->seconds);
+        if (p->best_key.patterns)
+            printf("%8.3g%% ", 100 * p->best_key.hamming_distance);
+        else
+            printf("%9s ", "-");
         if (p->attack)
             printf("%9.3g%% %8.3g%%  %s (%s)\n", 100 * p->judgement.error_rate,
                    100 * p->judgement.hamming_distance, kl_verdict_name(p->verdict), p->attack);
@@ -61,7 +65,8 @@ static void print_tried(const kl_hardening *h)
 static void print_text(const kl_hardening *h, const files *f)
 {
     print_tried(h);
-    puts("\nEach row is one draw, and the first had the longest audit. Its verdict rests on this:");
+    puts("\nEach row is one draw, with the distance of its best key and the figures of its best "
+         "circuit.\nThe first is the choice, and its verdict rests on this:");
     cli_print_trials(&h->audit);
     printf("\nverdict: %s\n%s.\n\n", kl_verdict_name(h->tried.at[0].verdict), h->summary);
     cli_print_locked(h->tried.at[0].recipe->scheme, &h->locked, &f->delivery);

@@ -28,6 +28,9 @@ static const struct {
     {"relearn",
      "<b>Hide functions that are hard to learn.</b> The programmable logic was cut "
      "out and imitated from the chip's answers, with no key. A longer key does not help."},
+    {"mimic",
+     "<b>Close the scan chain, or protect outputs that are harder to learn.</b> These were "
+     "imitated from the chip's answers and the nets that the lock left intact."},
     {"structural", BLOCK_LESSON},
     {"removal", BLOCK_LESSON},
     {"polarity", "<b>Synthesise again after locking.</b> The gate before each key gate tells its "
