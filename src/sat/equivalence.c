@@ -28,7 +28,9 @@ typedef struct {
     kl_block *values;
     uint64_t *signatures; /* of each node's values so far, complemented where its phase is 1 */
     bool *phases, *in_first;
-    uint32_t *table; /* the first circuit's nodes by signature, plus 1 */
+    uint32_t *table;     /* the first circuit's nodes by signature, plus 1 */
+    uint64_t *sums;      /* a hash of each node that is the same however its XORs are grouped */
+    uint32_t *sum_table; /* the first node with each, plus 1 */
     size_t table_size;
     kl_aig merged;
     kl_lit *map;
@@ -79,13 +81,18 @@ static void simulate(sweep *s)
     }
 }
 
-static uint32_t *table_slot(const sweep *s, uint32_t node)
+static uint32_t *find_slot(uint32_t *table, size_t size, const uint64_t *hashes, uint32_t node)
 {
-    for (size_t slot = s->signatures[node];; slot++) {
-        uint32_t *entry = &s->table[slot & (s->table_size - 1)];
-        if (!*entry || s->signatures[*entry - 1] == s->signatures[node])
+    for (size_t slot = hashes[node];; slot++) {
+        uint32_t *entry = &table[slot & (size - 1)];
+        if (!*entry || hashes[*entry - 1] == hashes[node])
             return entry;
     }
+}
+
+static uint32_t *table_slot(const sweep *s, uint32_t node)
+{
+    return find_slot(s->table, s->table_size, s->signatures, node);
 }
 
 static void index_first_circuit(sweep *s)
@@ -171,6 +178,24 @@ static kl_answer can_differ(sweep *s, kl_lit a, kl_lit b, int conflicts)
     return answer;
 }
 
+/* An earlier node of the miter that is the same sum as this one, or KL_NONE. The merged graph would
+ * not show it where a part of the sum has been replaced by a gate of another kind. */
+static kl_lit find_same_sum(const sweep *s, uint32_t node)
+{
+    const kl_node *gate = &s->miter->aig.nodes.at[node];
+    s->sums[node] = gate->kind == KL_NODE_XOR
+                        ? s->sums[kl_node_of(gate->in[0])] ^ s->sums[kl_node_of(gate->in[1])]
+                    : node ? kl_mix(node)
+                           : 0;
+    uint32_t *entry = find_slot(s->sum_table, s->table_size, s->sums, node);
+    if (!*entry) {
+        *entry = node + 1;
+        return KL_NONE;
+    }
+    const kl_lit twin = kl_lit_of(*entry - 1) ^ (s->phases[*entry - 1] != s->phases[node]);
+    return !s->in_first[node] && same_sum(&s->miter->aig, kl_lit_of(node), twin) ? twin : KL_NONE;
+}
+
 static void merge_node(sweep *s, uint32_t node, size_t first_circuit_end)
 {
     const kl_lit built = kl_aig_rebuild(&s->merged, s->miter->aig.nodes.at[node], s->map);
@@ -200,9 +225,13 @@ static void merge_circuits(sweep *s)
         else if (s->in_first[node])
             s->map[node] = kl_aig_rebuild(&s->merged, miter->aig.nodes.at[node], s->map);
     const size_t end = s->merged.nodes.count;
-    for (uint32_t node = first; node < miter->aig.nodes.count && !s->differ; node++)
-        if (!s->in_first[node])
+    for (uint32_t node = 0; node < miter->aig.nodes.count && !s->differ; node++) {
+        const kl_lit twin = find_same_sum(s, node);
+        if (twin != KL_NONE)
+            s->map[node] = kl_lit_mapped(s->map, twin);
+        else if (!s->in_first[node])
             merge_node(s, node, end);
+    }
 }
 
 /* Makes a miter of the pairs that are not yet one literal. */
@@ -226,6 +255,8 @@ static kl_status run_pass(sweep *s, kl_logic *remainder, kl_error *err)
     const size_t nodes = miter->aig.nodes.count, pairs = pair_count(miter);
     s->table_size = (size_t)4 << (63 - __builtin_clzll(nodes));
     s->table = KL_NEW(&s->pool, uint32_t, s->table_size);
+    s->sum_table = KL_NEW(&s->pool, uint32_t, s->table_size);
+    s->sums = KL_NEW(&s->pool, uint64_t, nodes);
     s->values = KL_NEW(&s->pool, kl_block, nodes);
     s->signatures = KL_NEW(&s->pool, uint64_t, nodes);
     s->phases = KL_NEW(&s->pool, bool, nodes);
