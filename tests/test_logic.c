@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "sat/equivalence.h"
+#include "sim/nearby.h"
 #include "sim/sim.h"
 #include "support/netlists.h"
 #include "support/specimens.h"
@@ -73,6 +74,26 @@ TEST(the_simulator_and_the_solver_agree_with_truth_tables)
             assert_true(possible == KL_NO || tables[step] >> row & 1);
         }
     }
+}
+
+TEST(nodes_that_are_equal_nearby_have_one_truth_table)
+{
+    size_t proved = 0;
+    for (uint64_t seed = 0; seed < 10; seed++) {
+        KL_AIG(aig);
+        kl_random random = kl_random_seeded(seed);
+        kl_lit lits[STEPS];
+        uint64_t tables[STEPS];
+        draw_graph(&random, &aig, lits, tables);
+        for (size_t a = 0; a < STEPS; a++)
+            for (size_t b = 0; b < a; b++)
+                if (lits[a] != lits[b] && __builtin_popcountll(tables[a] ^ tables[b]) < 4 &&
+                    kl_equal_nearby(&aig, lits[a], lits[b])) {
+                    assert_int_equal(tables[a], tables[b]);
+                    proved++;
+                }
+    }
+    assert_true(proved > 100);
 }
 
 TEST(threads_change_no_output)
@@ -190,6 +211,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_simulator_and_the_solver_agree_with_truth_tables),
+        cmocka_unit_test(nodes_that_are_equal_nearby_have_one_truth_table),
         cmocka_unit_test(threads_change_no_output),
         cmocka_unit_test(a_resynthesised_multiplier_is_proved_and_a_timeout_is_undecided),
         cmocka_unit_test(one_wrong_pattern_in_2_to_the_48_is_found),

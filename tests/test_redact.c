@@ -1,5 +1,6 @@
 #include <string.h>
 
+#include "formats/formats.h"
 #include "locks/mixer.h"
 #include "netlist/graph.h"
 #include "support/check.h"
@@ -41,6 +42,20 @@ TEST(several_tiles_close_no_loop)
     lock_specimen(SPECIMEN_MULTIPLIER, (kl_lock_params){.bits = 1200}, 1, &original, &locked);
     assert_int_equal(locked.added_bits, 1200);
     assert_int_equal(locked.netlist.feedback.count, 0);
+}
+
+/* Its gates are much alike, and the solver gets nowhere once it has lost track of one. */
+TEST(a_redacted_divider_is_proved)
+{
+    KL_NETLIST(original);
+    write_scratch("div.v", "module div(input [23:0] a, b, output [23:0] q, r);\n"
+                           "assign q = a / b;\nassign r = a % b;\nendmodule\n");
+    assert_ok(kl_netlist_read(scratch_path("div.v"), NULL, &original, &err));
+    for (uint64_t seed = 1; seed <= 4; seed++) {
+        KL_LOCKED(locked);
+        specimen_lock(&original, NULL, "redact", (kl_lock_params){.bits = 2000}, seed, &locked);
+        assert_int_equal(locked.added_bits, 2000);
+    }
 }
 
 static size_t count_ands(const kl_netlist *netlist)
@@ -121,6 +136,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(any_length_of_key_is_met_exactly),
         cmocka_unit_test(several_tiles_close_no_loop),
+        cmocka_unit_test(a_redacted_divider_is_proved),
         cmocka_unit_test(the_gates_are_gone_and_no_plain_bitstream_helps),
         cmocka_unit_test(a_mixer_with_a_few_wrong_bits_is_as_wrong_as_can_be),
         cmocka_unit_test(tiles_keep_within_the_depth_limit),

@@ -124,13 +124,14 @@ static double seconds_until(const search *s, double share)
 }
 
 /* Builds a recipe and audits it, as one of `waiting` that are to be done by the share `end` of the
- * time. The first to be built may take longer. */
+ * time. The first to be built may take longer, though not so long that no other gets a turn. */
 static kl_status enter(search *s, const kl_recipe *recipe, double end, size_t waiting,
                        kl_error *err)
 {
     if (kl_budget_spent(s->budget) || (s->count && seconds_until(s, end) < s->least_seconds))
         return KL_OK;
-    const kl_budget budget = kl_budget_part(s->budget, s->count ? seconds_until(s, end) : INFINITY);
+    const kl_budget budget =
+        kl_budget_part(s->budget, s->count ? seconds_until(s, end) : kl_budget_left(s->budget) / 2);
     KL_LOCKED(locked);
     const kl_status status = kl_recipe_build(recipe, s->original, s->earlier_key, s->options.limits,
                                              &s->options.random, &budget, &locked, err);
@@ -165,27 +166,29 @@ static kl_status play_off(search *s, kl_error *err)
     return KL_OK;
 }
 
-/* Where the winner loses its key soon enough, the next in line gets the rest of the time. */
-static kl_status audit_winner(search *s, kl_error *err)
-{
-    s->last = true;
-    for (;;) {
-        KL_TRY(audit_entry(s, &s->entries[0], seconds_until(s, 1), err));
-        if (s->count < 2 || !opened(&s->entries[0]) || opened(&s->entries[1]) ||
-            seconds_until(s, 1) <= fmax(s->entries[1].protection.seconds, s->least_seconds))
-            return KL_OK;
-        rank_entries(s, finalists_first);
-    }
-}
-
-static kl_status measure_ceiling(const search *s, kl_judgement *ceiling, kl_error *err)
+static kl_status measure_ceiling(const search *s, entry *e, kl_judgement *ceiling, kl_error *err)
 {
     if (kl_budget_spent(s->budget))
         return KL_OK;
     const kl_budget budget = kl_budget_part(s->budget, CEILING_SHARE * s->seconds);
-    KL_TARGET(target, &s->entries[0].locked.netlist, 0);
-    KL_TRY(kl_target_use_key(&target, s->entries[0].locked.key, &budget, err));
+    KL_TARGET(target, &e->locked.netlist, 0);
+    KL_TRY(kl_target_use_key(&target, e->locked.key, &budget, err));
     return kl_ceiling_measure(&target, &budget, ceiling, err);
+}
+
+/* Where the winner loses its key soon enough, the next in line gets the rest of the time. */
+static kl_status audit_winner(search *s, kl_judgement *ceiling, kl_error *err)
+{
+    entry *winner = &s->entries[0], *next = &s->entries[1];
+    for (s->last = true;; rank_entries(s, finalists_first)) {
+        KL_TRY(measure_ceiling(s, winner, ceiling, err));
+        KL_TRY(audit_entry(s, winner, seconds_until(s, 1), err));
+        if (ceiling->patterns)
+            kl_protection_take_circuit(&winner->protection, "mimic", ceiling);
+        if (s->count < 2 || !opened(winner) || opened(next) ||
+            seconds_until(s, 1) <= fmax(next->protection.seconds, s->least_seconds))
+            return KL_OK;
+    }
 }
 
 static kl_status run_search(search *s, kl_error *err)
@@ -270,8 +273,7 @@ kl_status kl_harden(const kl_netlist *original, const uint8_t *earlier_key,
                 .seconds = isfinite(left) ? left : KL_HARDEN_SECONDS,
                 .least_seconds = kl_audit_least_seconds(original)};
     KL_TRY(run_search(&s, err));
-    KL_TRY(measure_ceiling(&s, &hardening->ceiling, err));
-    KL_TRY(audit_winner(&s, err));
+    KL_TRY(audit_winner(&s, &hardening->ceiling, err));
     for (size_t i = 0; i < s.count; i++)
         if (!KL_PUSH(&hardening->pool, hardening->tried, s.entries[i].protection))
             return kl_no_memory(err);

@@ -25,6 +25,13 @@ bool kl_protection_take_audit(kl_protection *p, const kl_audit *audit)
     return true;
 }
 
+void kl_protection_take_circuit(kl_protection *p, const char *attack, const kl_judgement *circuit)
+{
+    if (keep_better(&p->judgement, circuit))
+        p->attack = attack;
+    p->verdict = KL_MIN(p->verdict, kl_verdict_of(circuit));
+}
+
 static bool works(const kl_judgement *judgement)
 {
     return judgement->patterns && judgement->error_rate < KL_WORKING_ERROR_RATE;

@@ -20,6 +20,9 @@ typedef struct {
  * one's. Returns whether the verdict is now this audit's. */
 bool kl_protection_take_audit(kl_protection *p, const kl_audit *audit);
 
+/* The same for a circuit that an attack recovered outside an audit. */
+void kl_protection_take_circuit(kl_protection *p, const char *attack, const kl_judgement *circuit);
+
 /* Whether an attack found a working key. */
 bool kl_protection_opened(const kl_protection *p);
 

@@ -5,6 +5,7 @@
 
 #include <string.h>
 
+#include "sim/nearby.h"
 #include "sim/sim.h"
 
 enum {
@@ -14,6 +15,7 @@ enum {
     MAX_CONFLICT_LIMIT = 100 * 1000 * 1000,
     MAX_REFUTATIONS = 8,    /* for one gate */
     CALLS_PER_SOLVER = 300, /* a long-lived solver spends its time on cones no longer asked about */
+    MAX_LOOKALIKES = 256,
     MAX_TERMS = 64,
     MAX_SUM_STEPS = 1024,
 };
@@ -28,9 +30,10 @@ typedef struct {
     kl_block *values;
     uint64_t *signatures; /* of each node's values so far, complemented where its phase is 1 */
     bool *phases, *in_first;
-    uint32_t *table;     /* the first circuit's nodes by signature, plus 1 */
-    uint64_t *sums;      /* a hash of each node that is the same however its XORs are grouped */
-    uint32_t *sum_table; /* the first node with each, plus 1 */
+    uint32_t *table;      /* the first circuit's nodes by signature, plus 1 */
+    uint32_t *next_alike; /* by node: the next of those with its signature, plus 1 */
+    uint64_t *sums;       /* a hash of each node that is the same however its XORs are grouped */
+    uint32_t *sum_table;  /* the first node with each, plus 1 */
     size_t table_size;
     kl_aig merged;
     kl_lit *map;
@@ -98,10 +101,12 @@ static uint32_t *table_slot(const sweep *s, uint32_t node)
 static void index_first_circuit(sweep *s)
 {
     memset(s->table, 0, s->table_size * sizeof *s->table);
-    for (uint32_t node = 0; node < s->miter->aig.nodes.count; node++) {
-        uint32_t *entry = s->in_first[node] ? table_slot(s, node) : NULL;
-        if (entry && !*entry)
-            *entry = node + 1;
+    for (uint32_t node = (uint32_t)s->miter->aig.nodes.count; node-- > 0;) {
+        if (!s->in_first[node])
+            continue;
+        uint32_t *entry = table_slot(s, node);
+        s->next_alike[node] = *entry;
+        *entry = node + 1;
     }
 }
 
@@ -196,17 +201,37 @@ static kl_lit find_same_sum(const sweep *s, uint32_t node)
     return !s->in_first[node] && same_sum(&s->miter->aig, kl_lit_of(node), twin) ? twin : KL_NONE;
 }
 
+static kl_lit twin_of(const sweep *s, uint32_t node, uint32_t entry)
+{
+    return s->map[entry - 1] ^ (s->phases[entry - 1] != s->phases[node]);
+}
+
+/* Seeks the very gate that this one was made from. Deep in a divider many simulate alike: the
+ * solver may fail on the first of them, and where that is equal too, the gates that read it differ.
+ */
+static bool merge_nearby(sweep *s, uint32_t node)
+{
+    uint32_t entry = *table_slot(s, node);
+    for (int tried = 0; entry && tried < MAX_LOOKALIKES; tried++, entry = s->next_alike[entry - 1])
+        if (kl_equal_nearby(&s->merged, s->map[node], twin_of(s, node, entry))) {
+            s->map[node] = twin_of(s, node, entry);
+            return true;
+        }
+    return false;
+}
+
 static void merge_node(sweep *s, uint32_t node, size_t first_circuit_end)
 {
     const kl_lit built = kl_aig_rebuild(&s->merged, s->miter->aig.nodes.at[node], s->map);
     s->map[node] = built;
-    if (kl_node_of(built) < first_circuit_end)
+    if (kl_node_of(built) < first_circuit_end ||
+        (!kl_budget_spent(s->budget) && merge_nearby(s, node)))
         return;
     for (int attempt = 0; attempt < MAX_REFUTATIONS && !s->differ; attempt++) {
         const uint32_t entry = *table_slot(s, node);
         if (!entry)
             return;
-        const kl_lit twin = s->map[entry - 1] ^ (s->phases[entry - 1] != s->phases[node]);
+        const kl_lit twin = twin_of(s, node, entry);
         const kl_answer answer = can_differ(s, built, twin, s->conflict_limit);
         if (answer == KL_NO)
             s->map[node] = twin;
@@ -256,6 +281,7 @@ static kl_status run_pass(sweep *s, kl_logic *remainder, kl_error *err)
     s->table_size = (size_t)4 << (63 - __builtin_clzll(nodes));
     s->table = KL_NEW(&s->pool, uint32_t, s->table_size);
     s->sum_table = KL_NEW(&s->pool, uint32_t, s->table_size);
+    s->next_alike = KL_NEW(&s->pool, uint32_t, nodes);
     s->sums = KL_NEW(&s->pool, uint64_t, nodes);
     s->values = KL_NEW(&s->pool, kl_block, nodes);
     s->signatures = KL_NEW(&s->pool, uint64_t, nodes);

@@ -5,6 +5,7 @@
 
 #include "base/random.h"
 #include "base/simd.h"
+#include "netlist/table.h"
 
 enum { KL_WORDS = 8, KL_LANES = 64 * KL_WORDS };
 
@@ -26,6 +27,15 @@ KL_INLINE kl_block kl_block_first(size_t count)
     kl_block block = {0};
     for (size_t word = 0; word * 64 < count; word++)
         block[word] = count >= (word + 1) * 64 ? UINT64_MAX : ((uint64_t)1 << count % 64) - 1;
+    return block;
+}
+
+/* Each lane has that bit of its own number, so the first nine make all rows of a truth table. */
+KL_INLINE kl_block kl_block_counting(size_t bit)
+{
+    kl_block block;
+    for (size_t word = 0; word < KL_WORDS; word++)
+        block[word] = kl_table_of_pin(bit, word);
     return block;
 }
 

@@ -108,11 +108,8 @@ static uint64_t choose_leaders(plan *p, uint64_t limit)
 static void count_up(const table *leader, size_t batch, kl_block *inputs)
 {
     for (uint32_t i = 0; i < leader->width; i++)
-        if (i >= LANE_BITS)
-            inputs[leader->inputs[i]] = kl_block_of(batch >> (i - LANE_BITS) & 1);
-        else
-            for (size_t lane = 0; !batch && lane < KL_LANES; lane++)
-                kl_lane_set(&inputs[leader->inputs[i]], lane, lane >> i & 1);
+        inputs[leader->inputs[i]] =
+            i < LANE_BITS ? kl_block_counting(i) : kl_block_of(batch >> (i - LANE_BITS) & 1);
 }
 
 /* Leaves the rows NULL where time ran out. */
