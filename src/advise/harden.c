@@ -1,4 +1,4 @@
-/* Every recipe gets a short audit, and the best ones are drawn again. The leaders get a longer
+/* Every recipe gets a short audit, and the best ones are drawn again. The finalists get a longer
  * audit, and the winner the longest, under a seed that the search never saw. */
 #include "advise/harden.h"
 
@@ -55,7 +55,7 @@ typedef struct {
     size_t count, refusals;
     uint64_t audits;
     const entry *audited;
-    bool last;
+    bool last, timed_out; /* the latter: a recipe's time ended before it was built */
 } search;
 
 static void search_free(search *s)
@@ -135,6 +135,7 @@ static kl_status enter(search *s, const kl_recipe *recipe, double end, size_t wa
     KL_LOCKED(locked);
     const kl_status status = kl_recipe_build(recipe, s->original, s->earlier_key, s->options.limits,
                                              &s->options.random, &budget, &locked, err);
+    s->timed_out |= kl_budget_spent(&budget);
     /* Where every recipe is refused, the fault is the netlist's, and the last message stands. */
     if (status == KL_BAD_INPUT && (s->count || ++s->refusals < KL_RECIPE_COUNT))
         return KL_OK;
@@ -150,8 +151,7 @@ static kl_status enter(search *s, const kl_recipe *recipe, double end, size_t wa
     return KL_OK;
 }
 
-/* The best that has not had a longer audit gets one. A lock that falls early leaves its time to the
- * next. */
+/* The best get a longer audit in turn. A lock that falls early leaves its time to the next. */
 static kl_status play_off(search *s, kl_error *err)
 {
     const double seconds = fmin(seconds_until(s, PLAYOFF_END), s->seconds / 3) / FINALISTS;
@@ -195,7 +195,7 @@ static kl_status run_search(search *s, kl_error *err)
 {
     for (size_t i = 0; i < KL_RECIPE_COUNT; i++)
         KL_TRY(enter(s, &kl_recipes[i], SURVEY_END, KL_RECIPE_COUNT - i, err));
-    if (!s->count && kl_budget_spent(s->budget))
+    if (!s->count && (s->timed_out || kl_budget_spent(s->budget)))
         return kl_fail(err, KL_UNAVAILABLE, "stopped before any lock was built; allow more time");
     if (!s->count)
         return kl_fail_at(err, s->original->path, 0,
