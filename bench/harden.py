@@ -1,15 +1,11 @@
 """What `harden` and its locks buy: audits beside plain locks, growth, and placement."""
 
 import argparse
-import heapq
 import random
 import re
 import statistics
 import sys
-from collections.abc import Callable
-from functools import reduce
 from graphlib import TopologicalSorter
-from operator import and_, or_, xor
 from pathlib import Path
 from typing import Any
 
@@ -21,9 +17,11 @@ ORIGINALS = {
     "c7552": DATA / "original/iscas85/c7552.bench",
     "c6288": DATA / "original/iscas85/c6288.bench",
     "des": DATA / "original/mcnc/des.bench",
+    "fir": DATA / "original/openabc/fir.bench",
+    "aes": DATA / "original/openabc/aes.bench",
 }
 OVERHEAD = 25
-PARTS = ["harden", "audit", "plain", "growth", "floor", "placement", "masking"]
+PARTS = ["harden", "audit", "plain", "growth", "placement", "masking"]
 UNTUNED = """iscas85/c1908 iscas85/c2670 iscas85/c6288 iscas89/s5378 iscas89/s9234 itc99/b12_opt_C
 mcnc/dalu mcnc/des""".split()
 RETRAINING = {
@@ -33,7 +31,7 @@ RETRAINING = {
 
 
 def figures(result: Any) -> str:
-    if result["error_rate"] is None:
+    if not result or result["error_rate"] is None:
         return "no result"
     if result["equivalent"]:
         return "proved equivalent"
@@ -61,7 +59,8 @@ class Experiment:
                 f" area {found['area_overhead']:+.1%}, depth {found['depth_overhead']:+.1%},"
                 f" in {done.seconds:.0f} s ({done.cpu_seconds:.0f} s of CPU time);"
                 f" ABC {'proves' if proved else 'DOES NOT PROVE'} the key;"
-                f" {found['verdict']}, {figures(found)}"
+                f" {found['verdict']}, {figures(found)};"
+                f" with no netlist {figures(found['ceiling'])}"
             )
 
     def report_audit(self, label: str, name: str, locked: Path, seconds: float) -> None:
@@ -109,11 +108,6 @@ class Experiment:
                     "attack", locked, "--oracle", ORIGINALS[name], *choices, "--threads", 1
                 )
                 print(f"  {attack}: {done.cpu_seconds:.2f} s of CPU time, {figures(done.json)}")
-
-    def floor(self) -> None:
-        for name in self.circuits:
-            rate, distance = learn_black_box(black_box(ORIGINALS[name]))
-            print(f"{name}, from the oracle alone: error rate {rate:.1%}, distance {distance:.2%}")
 
     def retrain(self, aware: int) -> Path:
         model, corpus = self.folder / f"aware{aware}.safetensors", self.folder / "corpus"
@@ -214,69 +208,6 @@ def baseline(locked: Path) -> float:
         best = [net for net, merit in zip(options, merits, strict=True) if merit == max(merits)]
         right.append(best.count(true) / len(best))
     return statistics.mean(right)
-
-
-Oracle = Callable[[list[int], int], list[int]]
-
-
-def black_box(path: Path) -> tuple[int, Oracle]:
-    """The number of inputs, and a function from their values in many patterns to the outputs'."""
-    inputs, outputs, gates = read_bench(path)
-
-    def ask(patterns: list[int], count: int) -> list[int]:
-        values, ones = dict(zip(inputs, patterns, strict=True)), (1 << count) - 1
-        for net, (kind, pins) in gates.items():
-            join = and_ if "AND" in kind else xor if "X" in kind else or_
-            inverted = kind in ("NOT", "NAND", "NOR", "XNOR")
-            values[net] = reduce(join, (values[pin] for pin in pins)) ^ ones * inverted
-        return [values[net] for net in outputs]
-
-    return len(inputs), ask
-
-
-def fit_tree(signals: list[int], wanted: int, known: int, count: int) -> int:
-    """Grows 64 leaves on the patterns in the mask `known`; returns its answers on all `count`."""
-
-    def impurity(mask: int) -> float:
-        total, ones = mask.bit_count(), (mask & wanted).bit_count()
-        return ones * (total - ones) / max(total, 1)
-
-    def leaf(mask: int) -> tuple[float, int, int]:
-        own = mask & known
-        left, signal = min((impurity(own & s) + impurity(own & ~s), s) for s in signals)
-        return left - impurity(own), signal, mask
-
-    leaves = [leaf((1 << count) - 1)]
-    while len(leaves) < 64 and leaves[0][0] < 0:
-        _, signal, mask = heapq.heappop(leaves)
-        heapq.heappush(leaves, leaf(mask & signal))
-        heapq.heappush(leaves, leaf(mask & ~signal))
-    return sum(
-        mask
-        for _, _, mask in leaves
-        if 2 * (mask & known & wanted).bit_count() > (mask & known).bit_count()
-    )
-
-
-def learn_black_box(chip: tuple[int, Oracle]) -> tuple[float, float]:
-    """Fits each output to the 16 inputs that flip it most. No lock can do anything about this."""
-    inputs, ask = chip
-    draw, probes, known, fresh = random.Random(1), 512, 16384, 8192
-    base = [draw.getrandbits(probes) for _ in range(inputs)]
-    before = ask(base, probes)
-    flips = []
-    for i in range(inputs):
-        after = ask([*base[:i], base[i] ^ (1 << probes) - 1, *base[i + 1 :]], probes)
-        flips.append([(a ^ b).bit_count() for a, b in zip(after, before, strict=True)])
-    patterns = [draw.getrandbits(known + fresh) for _ in range(inputs)]
-    errors = []
-    for output, wanted in enumerate(ask(patterns, known + fresh)):
-        ranked = sorted((row[output], i) for i, row in enumerate(flips))
-        signals = [patterns[i] for _, i in ranked[-16:]]
-        answers = fit_tree(signals, wanted, (1 << known) - 1, known + fresh)
-        errors.append((answers ^ wanted) >> known)
-    wrong_bits = statistics.mean(error.bit_count() for error in errors)
-    return reduce(or_, errors).bit_count() / fresh, wrong_bits / fresh
 
 
 def main() -> None:

@@ -142,7 +142,7 @@ TEST(what_cannot_work_is_refused_and_leaves_no_file)
     write_scratch("wire.bench", "INPUT(a)\nOUTPUT(a)\n");
     r = run_shell("keylens harden wire.bench --max-overhead 50 -o none.v");
     assert_int_equal(r.code, 2);
-    assert_contains(r.err, "room for 0 key bits");
+    assert_contains(r.err, "wire.bench: has no gates to lock");
     assert_int_not_equal(run_shell("ls none.*").code, 0);
 }
 

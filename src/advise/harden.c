@@ -263,6 +263,8 @@ kl_status kl_harden(const kl_netlist *original, const uint8_t *earlier_key,
                     const kl_harden_options *options, const kl_budget *budget,
                     kl_hardening *hardening, kl_error *err)
 {
+    if (!original->order.count)
+        return kl_fail_at(err, original->path, 0, "has no gates to lock");
     const double left = kl_budget_left(budget);
     KL_AUTO(search_free)
     search s = {.original = original,
