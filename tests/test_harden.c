@@ -34,7 +34,7 @@ TEST(recipes_fill_the_area_and_keep_within_both_limits)
     }
 }
 
-TEST(a_compound_is_left_out_where_no_full_mixer_fits)
+TEST(a_compound_gets_a_small_tile_where_no_full_mixer_fits)
 {
     KL_NETLIST(original);
     KL_LOCKED(locked);
@@ -43,7 +43,9 @@ TEST(a_compound_is_left_out_where_no_full_mixer_fits)
     const kl_budget budget = kl_budget_of(120, 1);
     assert_ok(kl_recipe_build(&kl_recipes[0], &original, NULL, (kl_overhead_limits){.area = 0.4},
                               &random, &budget, &locked, &err));
-    assert_null(locked.key);
+    assert_non_null(locked.key);
+    assert_true(locked.area_overhead > 0.3 && locked.area_overhead <= 0.4);
+    assert_int_equal(specimen_judge(&original, &locked.netlist, locked.key).equivalent, KL_YES);
 }
 
 static kl_judgement erring(double rate, double distance)
@@ -53,7 +55,8 @@ static kl_judgement erring(double rate, double distance)
 
 static kl_protection protection(kl_judgement key, kl_judgement circuit, double seconds)
 {
-    return (kl_protection){.verdict = kl_verdict_of(&circuit),
+    return (kl_protection){.recipe = &kl_recipes[0],
+                           .verdict = kl_verdict_of(&circuit),
                            .judgement = circuit,
                            .best_key = key,
                            .seconds = seconds};
@@ -61,9 +64,12 @@ static kl_protection protection(kl_judgement key, kl_judgement circuit, double s
 
 TEST(locks_rank_by_their_key_before_their_near_copies)
 {
+    kl_protection plain = protection(erring(1, 0.3), erring(1, 0.3), 5);
+    plain.recipe = &kl_recipes[KL_RECIPE_COUNT - 1];
     const kl_protection best_first[] = {
         protection(erring(1, 0.1), erring(1, 0.09), 5),
         protection(erring(1, 0.3), erring(1, 0.06), 5),
+        plain,
         protection(erring(1, 0.06), erring(0.5, 0.02), 5),
         protection(erring(1, 0.1), erring(0.1, 0.001), 5),
         protection(erring(1, 0.06), erring(0.2, 0.005), 5),
@@ -150,7 +156,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(recipes_fill_the_area_and_keep_within_both_limits),
-        cmocka_unit_test(a_compound_is_left_out_where_no_full_mixer_fits),
+        cmocka_unit_test(a_compound_gets_a_small_tile_where_no_full_mixer_fits),
         cmocka_unit_test(locks_rank_by_their_key_before_their_near_copies),
         cmocka_unit_test(where_nothing_resists_it_says_so_and_still_keeps_the_key_secret),
         cmocka_unit_test(a_lock_that_resists_ends_with_exit_code_0),

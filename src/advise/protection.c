@@ -44,7 +44,8 @@ bool kl_protection_opened(const kl_protection *p)
 
 /* The key counts first. Once the searches gain on it they keep gaining, whereas the attacks that
  * need no key do most of their harm within seconds. An audit ends at a working key, whose distance
- * so says only when it was caught. */
+ * so says only when it was caught. A mixer counts before a distance, since `sat` gives no warning:
+ * a plain lock on a multiplier stays far off until, a minute later, its key is proved. */
 bool kl_protection_holds_better(const kl_protection *a, const kl_protection *b)
 {
     if ((a->verdict == KL_UNJUDGED) != (b->verdict == KL_UNJUDGED))
@@ -57,6 +58,8 @@ bool kl_protection_holds_better(const kl_protection *a, const kl_protection *b)
         return a->verdict > b->verdict;
     if (works(&a->judgement) != works(&b->judgement))
         return works(&b->judgement);
+    if (kl_recipe_has_mixer(a->recipe) != kl_recipe_has_mixer(b->recipe))
+        return kl_recipe_has_mixer(a->recipe);
     return a->verdict == KL_RESISTED ? a->judgement.hamming_distance > b->judgement.hamming_distance
                                      : a->best_key.hamming_distance > b->best_key.hamming_distance;
 }

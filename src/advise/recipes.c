@@ -1,6 +1,7 @@
 #include "advise/recipes.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "locks/mixer.h"
 #include "locks/place.h"
@@ -11,6 +12,7 @@
 #define FULL_ENOUGH 0.95
 #define TILE_MARGIN 1.1       /* a tile's area varies with its draw */
 #define LEAST_TILE_SHARE 0.35 /* of the area, so that a large design gets several tiles */
+#define MOST_TILE_SHARE 0.85
 
 enum { TRIES = 5 };
 
@@ -28,6 +30,11 @@ const kl_recipe kl_recipes[KL_RECIPE_COUNT] = {
     {"camo-unified", "attack-aware", .first = {"camo-unified", .attack_aware = true}},
     {"dmux", "attack-aware", .first = {"dmux", .attack_aware = true}},
 };
+
+bool kl_recipe_has_mixer(const kl_recipe *recipe)
+{
+    return recipe->tiled || strcmp(recipe->first.scheme, "redact") == 0;
+}
 
 /* About the area overhead of a scheme at a size, for which no slow placement or proof is needed. */
 static kl_status measure(const char *scheme, kl_lock_params size, const kl_netlist *original,
@@ -105,11 +112,13 @@ kl_status kl_recipe_build(const kl_recipe *recipe, const kl_netlist *original,
                            err);
     KL_LOCKED(inner);
     kl_overhead_limits part = limits;
-    /* A tile with less than a full mixer outlasts a short audit too, but falls within minutes. */
+    /* A tile with less than a full mixer outlasts a short audit too, but may fall within minutes.
+     * Where a full one leaves no room for the other lock, a small one still holds `sat` up. */
     const kl_lock_params full = {.bits = (size_t)2 * KL_MIXER_FULL_BITS};
     double tile;
     KL_TRY(measure("redact", full, original, earlier_key, random, budget, &tile, err));
-    part.area -= fmax(TILE_MARGIN * tile, LEAST_TILE_SHARE * limits.area);
+    const double share = fmax(TILE_MARGIN * tile / limits.area, LEAST_TILE_SHARE);
+    part.area *= share <= MOST_TILE_SHARE ? 1 - share : 0.5;
     KL_TRY(build_stage(recipe->first, original, earlier_key, part, random, budget, &inner, err));
     if (!inner.key)
         return KL_OK;

@@ -23,6 +23,8 @@ enum { KL_RECIPE_COUNT = 12 };
 /* The likeliest to hold come first. */
 extern const kl_recipe kl_recipes[KL_RECIPE_COUNT];
 
+bool kl_recipe_has_mixer(const kl_recipe *recipe);
+
 /* Overheads are fractions. */
 typedef struct {
     double area;
