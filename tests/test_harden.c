@@ -77,7 +77,7 @@ TEST(locks_rank_by_their_key_before_their_near_copies)
         protection(erring(0.8, 0.03), erring(0.8, 0.03), 5),
         protection(erring(0, 0), erring(0, 0), 4),
         protection(erring(0.005, 0.001), erring(0.005, 0.001), 1),
-        {.verdict = KL_UNJUDGED},
+        {.recipe = &kl_recipes[0], .verdict = KL_UNJUDGED},
     };
     for (size_t i = 0; i < KL_COUNT(best_first); i++)
         for (size_t j = 0; j < KL_COUNT(best_first); j++)
