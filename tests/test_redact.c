@@ -58,6 +58,16 @@ TEST(a_redacted_divider_is_proved)
     }
 }
 
+/* This one computes many of its gates twice, and the proof must not settle on the wrong copy. */
+TEST(a_redacted_divider_with_copies_of_its_gates_is_proved)
+{
+    KL_NETLIST(original);
+    KL_LOCKED(locked);
+    assert_ok(kl_netlist_read(shared_path("data/original/epfl/div.aig"), NULL, &original, &err));
+    specimen_lock(&original, NULL, "redact", (kl_lock_params){.bits = 800}, 5, &locked);
+    assert_int_equal(locked.added_bits, 800);
+}
+
 static size_t count_ands(const kl_netlist *netlist)
 {
     size_t count = 0;
@@ -137,6 +147,7 @@ int main(void)
         cmocka_unit_test(any_length_of_key_is_met_exactly),
         cmocka_unit_test(several_tiles_close_no_loop),
         cmocka_unit_test(a_redacted_divider_is_proved),
+        cmocka_unit_test(a_redacted_divider_with_copies_of_its_gates_is_proved),
         cmocka_unit_test(the_gates_are_gone_and_no_plain_bitstream_helps),
         cmocka_unit_test(a_mixer_with_a_few_wrong_bits_is_as_wrong_as_can_be),
         cmocka_unit_test(tiles_keep_within_the_depth_limit),

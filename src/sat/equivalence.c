@@ -1,6 +1,8 @@
 /* Simulate, then sweep. The second circuit is rebuilt gate by gate onto the first: a gate that
  * simulates like a known one, and is proved equal to it, is replaced by it. Each proof is then a
- * small local one, even inside a multiplier. */
+ * small local one, even inside a multiplier. Where the first circuit computes something twice, the
+ * second can land on the wrong copy, and the proofs cease to be local. The sweep then starts again,
+ * and merges the first circuit's own copies as well. */
 #include "sat/equivalence.h"
 
 #include <string.h>
@@ -16,6 +18,7 @@ enum {
     MAX_REFUTATIONS = 8,    /* for one gate */
     CALLS_PER_SOLVER = 300, /* a long-lived solver spends its time on cones no longer asked about */
     MAX_LOOKALIKES = 256,
+    MAX_UNDECIDED = 32, /* gates, before the first circuit is swept too */
     MAX_TERMS = 64,
     MAX_SUM_STEPS = 1024,
 };
@@ -27,6 +30,8 @@ typedef struct {
     kl_pool pool;
     kl_random random;
     int conflict_limit;
+    bool sweep_first; /* merge the first circuit's gates with one another */
+    size_t undecided;
     kl_block *values;
     uint64_t *signatures; /* of each node's values so far, complemented where its phase is 1 */
     bool *phases, *in_first;
@@ -164,11 +169,16 @@ static bool same_sum(const kl_aig *aig, kl_lit a, kl_lit b)
     return !count && !inverted;
 }
 
+static bool astray(const sweep *s)
+{
+    return !s->sweep_first && s->undecided >= MAX_UNDECIDED;
+}
+
 static kl_answer can_differ(sweep *s, kl_lit a, kl_lit b, int conflicts)
 {
     if (same_sum(&s->merged, a, b))
         return KL_NO;
-    if (kl_budget_spent(s->budget))
+    if (kl_budget_spent(s->budget) || astray(s))
         return KL_UNDECIDED;
     if (s->calls++ % CALLS_PER_SOLVER == 0)
         kl_solver_start(&s->solver, &s->merged, s->budget);
@@ -206,13 +216,20 @@ static kl_lit twin_of(const sweep *s, uint32_t node, uint32_t entry)
     return s->map[entry - 1] ^ (s->phases[entry - 1] != s->phases[node]);
 }
 
+/* Whether the entry names a node that is merged before this one. */
+static bool may_replace(const sweep *s, uint32_t entry, uint32_t node)
+{
+    return entry && (entry <= node || !s->in_first[node]);
+}
+
 /* Seeks the very gate that this one was made from. Deep in a divider many simulate alike: the
  * solver may fail on the first of them, and where that is equal too, the gates that read it differ.
  */
 static bool merge_nearby(sweep *s, uint32_t node)
 {
     uint32_t entry = *table_slot(s, node);
-    for (int tried = 0; entry && tried < MAX_LOOKALIKES; tried++, entry = s->next_alike[entry - 1])
+    for (int tried = 0; may_replace(s, entry, node) && tried < MAX_LOOKALIKES;
+         tried++, entry = s->next_alike[entry - 1])
         if (kl_equal_nearby(&s->merged, s->map[node], twin_of(s, node, entry))) {
             s->map[node] = twin_of(s, node, entry);
             return true;
@@ -224,17 +241,18 @@ static void merge_node(sweep *s, uint32_t node, size_t first_circuit_end)
 {
     const kl_lit built = kl_aig_rebuild(&s->merged, s->miter->aig.nodes.at[node], s->map);
     s->map[node] = built;
-    if (kl_node_of(built) < first_circuit_end ||
+    if (kl_node_of(built) < first_circuit_end || astray(s) ||
         (!kl_budget_spent(s->budget) && merge_nearby(s, node)))
         return;
     for (int attempt = 0; attempt < MAX_REFUTATIONS && !s->differ; attempt++) {
         const uint32_t entry = *table_slot(s, node);
-        if (!entry)
+        if (!may_replace(s, entry, node))
             return;
         const kl_lit twin = twin_of(s, node, entry);
         const kl_answer answer = can_differ(s, built, twin, s->conflict_limit);
         if (answer == KL_NO)
             s->map[node] = twin;
+        s->undecided += answer == KL_UNDECIDED;
         if (answer != KL_YES)
             return;
     }
@@ -247,6 +265,8 @@ static void merge_circuits(sweep *s)
     for (uint32_t node = 0; node < miter->aig.nodes.count; node++)
         if (node < first)
             s->map[node] = kl_lit_of(node);
+        else if (s->in_first[node] && s->sweep_first && !s->differ)
+            merge_node(s, node, s->merged.nodes.count);
         else if (s->in_first[node])
             s->map[node] = kl_aig_rebuild(&s->merged, miter->aig.nodes.at[node], s->map);
     const size_t end = s->merged.nodes.count;
@@ -345,13 +365,15 @@ kl_status kl_equivalent(const kl_logic *first, const kl_logic *second, const kl_
     KL_LOGIC(miter);
     KL_TRY(build_miter((const kl_logic *[]){first, second}, &miter, err));
     *equivalent = KL_UNDECIDED;
+    bool sweep_first = false;
     for (int limit = FIRST_CONFLICT_LIMIT; miter.outputs.count;) {
         KL_LOGIC(remainder);
         KL_AUTO(sweep_free)
         sweep s = {.miter = &miter,
                    .budget = budget,
                    .random = kl_random_seeded(limit),
-                   .conflict_limit = limit};
+                   .conflict_limit = limit,
+                   .sweep_first = sweep_first};
         KL_TRY(run_pass(&s, &remainder, err));
         if (s.differ) {
             if (witness)
@@ -362,7 +384,10 @@ kl_status kl_equivalent(const kl_logic *first, const kl_logic *second, const kl_
         KL_SWAP(miter, remainder);
         if (miter.outputs.count && kl_budget_spent(budget))
             return KL_OK;
-        limit = KL_MIN(limit * LIMIT_GROWTH, MAX_CONFLICT_LIMIT);
+        if (astray(&s))
+            sweep_first = true;
+        else
+            limit = KL_MIN(limit * LIMIT_GROWTH, MAX_CONFLICT_LIMIT);
     }
     *equivalent = KL_YES;
     return KL_OK;
