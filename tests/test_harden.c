@@ -84,6 +84,20 @@ TEST(locks_rank_by_their_key_before_their_near_copies)
             assert_int_equal(kl_protection_holds_better(&best_first[i], &best_first[j]), i < j);
 }
 
+TEST(the_verdict_names_the_circuit_that_it_rests_on)
+{
+    const kl_judgement nearest = erring(0.92, 0.07), oftener_right = erring(0.89, 0.11),
+                       far = erring(0.85, 0.2);
+    kl_protection p = {.verdict = KL_RESISTED};
+    kl_protection_take_circuit(&p, "refine", &far);
+    kl_protection_take_circuit(&p, "relearn", &oftener_right);
+    kl_protection_take_circuit(&p, "mimic", &nearest);
+    assert_int_equal(p.verdict, KL_SEMI_SAFE);
+    assert_string_equal(p.attack, "mimic");
+    assert_string_equal(p.decisive_attack, "relearn");
+    assert_int_equal(kl_verdict_of(&p.decisive), p.verdict);
+}
+
 static void write_counter(void)
 {
     KL_NETLIST(original);
@@ -158,6 +172,7 @@ int main(void)
         cmocka_unit_test(recipes_fill_the_area_and_keep_within_both_limits),
         cmocka_unit_test(a_compound_gets_a_small_tile_where_no_full_mixer_fits),
         cmocka_unit_test(locks_rank_by_their_key_before_their_near_copies),
+        cmocka_unit_test(the_verdict_names_the_circuit_that_it_rests_on),
         cmocka_unit_test(where_nothing_resists_it_says_so_and_still_keeps_the_key_secret),
         cmocka_unit_test(a_lock_that_resists_ends_with_exit_code_0),
         cmocka_unit_test(what_cannot_work_is_refused_and_leaves_no_file),

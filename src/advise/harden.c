@@ -251,8 +251,8 @@ static void summarise(kl_hardening *h, double limit)
                  "No lock within %g%% more area was shown to resist. The best, %s, is %s: %s "
                  "recovered a circuit that errs on %.3g%% of the patterns and on %.3g%% of the "
                  "locked output bits",
-                 100 * limit, p->recipe->scheme, kl_verdict_name(p->verdict), p->attack,
-                 100 * p->judgement.error_rate, 100 * p->judgement.locked_distance);
+                 100 * limit, p->recipe->scheme, kl_verdict_name(p->verdict), p->decisive_attack,
+                 100 * p->decisive.error_rate, 100 * p->decisive.locked_distance);
     if (p->verdict < KL_UNJUDGED) {
         add_consolation(h);
         add_ceiling(h);

@@ -10,6 +10,16 @@ static bool keep_better(kl_judgement *kept, const kl_judgement *found)
     return better;
 }
 
+static void keep_decisive(kl_protection *p, const char *attack, const kl_judgement *circuit)
+{
+    const kl_verdict found = kl_verdict_of(circuit), kept = kl_verdict_of(&p->decisive);
+    if (!p->decisive_attack || found < kept ||
+        (found == kept && kl_judgement_better(circuit, &p->decisive))) {
+        p->decisive = *circuit;
+        p->decisive_attack = attack;
+    }
+}
+
 bool kl_protection_take_audit(kl_protection *p, const kl_audit *audit)
 {
     const kl_judgement *best = kl_audit_judgement(audit);
@@ -17,6 +27,8 @@ bool kl_protection_take_audit(kl_protection *p, const kl_audit *audit)
     p->seconds = fmax(p->seconds, audit->seconds);
     if (best && keep_better(&p->judgement, best))
         p->attack = audit->best->attack->name;
+    if (audit->decisive)
+        keep_decisive(p, audit->decisive->attack->name, &audit->decisive->judgement);
     if (key && key->judged && !key->circuit_is_best)
         keep_better(&p->best_key, &key->judgement);
     if (p->verdict < KL_UNJUDGED && p->verdict < audit->verdict)
@@ -29,6 +41,7 @@ void kl_protection_take_circuit(kl_protection *p, const char *attack, const kl_j
 {
     if (keep_better(&p->judgement, circuit))
         p->attack = attack;
+    keep_decisive(p, attack, circuit);
     p->verdict = KL_MIN(p->verdict, kl_verdict_of(circuit));
 }
 

@@ -14,6 +14,9 @@ typedef struct {
     const char *attack;     /* that found it */
     kl_judgement best_key;  /* of no patterns where no key was judged */
     double seconds;         /* of its longest audit */
+    /* The circuit that the verdict rests on. The best one is nearer, but may err more often. */
+    kl_judgement decisive;
+    const char *decisive_attack;
 } kl_protection;
 
 /* What an earlier audit recovered stays recovered, but its `resisted` does not stand in for this
