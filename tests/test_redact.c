@@ -141,6 +141,18 @@ TEST(tiles_keep_within_the_depth_limit)
     }
 }
 
+TEST(further_tiles_add_little_depth_even_with_no_limit)
+{
+    KL_NETLIST(original);
+    KL_LOCKED(one);
+    KL_LOCKED(four);
+    specimen_build(SPECIMEN_MULTIPLIER, INPUTS, &original);
+    specimen_lock(&original, NULL, "redact", (kl_lock_params){.bits = 400}, 1, &one);
+    specimen_lock(&original, NULL, "redact", (kl_lock_params){.bits = 1600}, 1, &four);
+    assert_int_equal(four.added_bits, 1600);
+    assert_true(four.depth_overhead < 1.25 * one.depth_overhead);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -151,6 +163,7 @@ int main(void)
         cmocka_unit_test(the_gates_are_gone_and_no_plain_bitstream_helps),
         cmocka_unit_test(a_mixer_with_a_few_wrong_bits_is_as_wrong_as_can_be),
         cmocka_unit_test(tiles_keep_within_the_depth_limit),
+        cmocka_unit_test(further_tiles_add_little_depth_even_with_no_limit),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

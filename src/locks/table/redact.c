@@ -120,7 +120,8 @@ static kl_status add_tile(kl_locking *locking, const kl_places *places, bool *op
               .stack = KL_NEW(&scratch, kl_net, netlist->gates.count)};
     if (scratch.failed)
         return kl_no_memory(err);
-    t.slack.limit = places->slack.limit; /* of the netlist as it was before the first tile */
+    if (places->slack.limit != KL_NONE)
+        t.slack.limit = places->slack.limit; /* of the netlist as it was before the first tile */
     if (bits > KL_TABLE_BITS)
         t.table_bits = KL_MAX(bits - KL_MIN(bits / 2, KL_MIXER_FULL_BITS), KL_TABLE_BITS);
     t.mixer_bits = bits - t.table_bits;
@@ -132,6 +133,26 @@ static kl_status add_tile(kl_locking *locking, const kl_places *places, bool *op
     if (t.root_count && !scratch.failed)
         build_tile(&t, bits);
     return scratch.failed ? kl_no_memory(err) : kl_netlist_finish(locking->netlist, err);
+}
+
+/* Tiles on one path add up their depths. So even with no depth limit, a further tile goes where it
+ * lengthens no longest path, as long as there is such a place. */
+static kl_status add_tile_abreast(kl_locking *locking, const kl_places *places, bool *open,
+                                  const bool *usable, size_t bits, kl_error *err)
+{
+    const kl_lock_params *given = locking->params;
+    const size_t done = locking->key.count;
+    if (done && !given->limit_depth) {
+        kl_lock_params no_deeper = *given;
+        no_deeper.limit_depth = true;
+        no_deeper.max_depth_overhead = 0;
+        locking->params = &no_deeper;
+        const kl_status status = add_tile(locking, places, open, usable, bits, err);
+        locking->params = given;
+        if (status != KL_OK || locking->key.count != done)
+            return status;
+    }
+    return add_tile(locking, places, open, usable, bits, err);
 }
 
 /* The marks cover the nets that `bits` of fabric may add, for which they are false. */
@@ -164,7 +185,7 @@ static kl_status apply(kl_locking *locking, kl_error *err)
         done = locking->key.count;
         const size_t left = places.bits - done, tiles = (left + TILE_BITS / 2) / TILE_BITS;
         if (left)
-            KL_TRY(add_tile(locking, &places, open, usable, left / KL_MAX(tiles, 1), err));
+            KL_TRY(add_tile_abreast(locking, &places, open, usable, left / KL_MAX(tiles, 1), err));
     }
     return kl_places_check(locking, err);
 }
